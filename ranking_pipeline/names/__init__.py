@@ -1,0 +1,24 @@
+"""From the names that models give to the items that are ranked."""
+
+from ranking_pipeline.names.brand_index import group_spellings, suffix_candidates
+from ranking_pipeline.names.consensus import match_known, merge_mentions, same_entity
+from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NamePair, NearMiss
+from ranking_pipeline.names.spelling import spelling_key
+from ranking_pipeline.names.vocabulary import VOCABULARY_LISTS
+
+__all__ = [
+    "VOCABULARY_LISTS",
+    "Assignment",
+    "Kind",
+    "Mention",
+    "MergeRules",
+    "Merging",
+    "NamePair",
+    "NearMiss",
+    "group_spellings",
+    "match_known",
+    "merge_mentions",
+    "same_entity",
+    "spelling_key",
+    "suffix_candidates",
+]

@@ -1,0 +1,73 @@
+"""The brand index's first two stages: equal spellings merge, and company suffixes are only proposed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from rapidfuzz.distance import Indel
+
+from ranking_pipeline.names.model import Assignment, Mention, MergeRules, Merging, NearMiss
+from ranking_pipeline.names.ordering import in_order
+from ranking_pipeline.names.profile import terms
+from ranking_pipeline.names.spelling import commonest_spelling, fold, spelling_key
+from ranking_pipeline.names.vocabulary import Vocabulary, vocabulary_for
+
+
+def group_spellings(mentions: Sequence[Mention], normalised: Mapping[str, str], rules: MergeRules) -> Merging:
+    """One evaluation's items. `normalised` holds the normalising model's name for each raw name it knew."""
+    # Raw names of one spelling stay together, even where the normaliser filed them apart or missed one.
+    filed_under: dict[str, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        if name := normalised.get(mention.name, "").strip():
+            filed_under[spelling_key(mention.name)].append(replace(mention, name=name))
+    for key, filings in filed_under.items():
+        filed_under[key] = [each for each in filings if spelling_key(each.name) != key] or filings
+
+    groups: dict[str, list[tuple[Mention, Mention]]] = defaultdict(list)
+    for mention in in_order(mentions):
+        name = commonest_spelling(filed_under.get(spelling_key(mention.name), [mention]))
+        groups[spelling_key(name)].append((mention, replace(mention, name=name)))
+
+    assignments = []
+    for group in groups.values():
+        canonical = commonest_spelling(renamed for _, renamed in group)
+        assignments += [
+            Assignment(mention, canonical, _rule(mention.name, canonical)) for mention, _ in group
+        ]
+    candidates = suffix_candidates((each.canonical_name for each in assignments), rules)
+    return Merging(tuple(assignments), tuple(candidates))
+
+
+def _rule(name: str, canonical: str) -> str:
+    if name == canonical:
+        return "canonical"
+    return "spelling" if spelling_key(name) == spelling_key(canonical) else "normaliser"
+
+
+def suffix_candidates(names: Iterable[str], rules: MergeRules) -> list[NearMiss]:
+    """Pairs of names that are equal without a company suffix."""
+    vocabulary = vocabulary_for(replace(rules, kind="brand", question=""))
+    by_stem: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in sorted(set(names)):
+        if stem := _without_suffix(name, vocabulary):
+            by_stem[stem].setdefault(spelling_key(name), name)
+    return [
+        NearMiss(
+            left, right, "company suffix", Indel.normalized_similarity(*map(spelling_key, (left, right)))
+        )
+        for spellings in by_stem.values()
+        for left, right in combinations(spellings.values(), 2)
+    ]
+
+
+def _without_suffix(name: str, vocabulary: Vocabulary) -> str:
+    words = terms(fold(name), vocabulary)
+    while len(words) > 1 and (words[-1] in vocabulary.company_suffixes or words[-1] == "and"):
+        words.pop()
+    # Japanese companies put the legal form on either side.
+    if len(words) > 1 and (
+        words[0] == "the" or (words[0] in vocabulary.company_suffixes and not words[0].isascii())
+    ):
+        del words[0]
+    return "".join(words)

@@ -1,0 +1,112 @@
+"""The word lists: those in vocabulary.toml, and what a topic adds to them."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from typing import get_args
+
+from ranking_pipeline.names.model import Kind, MergeRules
+from ranking_pipeline.names.spelling import fold
+from ranking_pipeline.names.words import Phrases, plain_words
+
+# A list holds words for every kind of topic under `all`, and for one kind under that kind's name.
+_BUILT_IN: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8")
+)
+VOCABULARY_LISTS = tuple(_BUILT_IN)
+
+_SIZE_IN_OTHER_UNIT = re.compile(r"(\d+(?:\.\d+)?) (.+)")
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    base: str
+    size: float
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The lists for one kind of topic and one question, in the form that names are compared in."""
+
+    kind: Kind
+    phrases: Phrases
+    filler: frozenset[str]
+    generic: frozenset[str]
+    descriptive: frozenset[str]
+    variants: frozenset[str]
+    accessories: frozenset[str]
+    colours: frozenset[str]
+    negations: frozenset[str]
+    opposites: tuple[tuple[str, str], ...]
+    model_suffixes: frozenset[str]
+    company_suffixes: frozenset[str]
+    address_words: Phrases
+    units: dict[str, Unit]
+    measure: re.Pattern[str]
+    question: frozenset[str]
+    question_text: str
+
+
+def vocabulary_for(rules: MergeRules) -> Vocabulary:
+    if rules.kind not in get_args(Kind):
+        raise ValueError(f"unknown kind {rules.kind!r}: use one of {', '.join(get_args(Kind))}")
+    if unknown := sorted(set(rules.vocabulary) - set(VOCABULARY_LISTS)):
+        raise ValueError(f"unknown vocabulary list {unknown[0]!r}: use one of {', '.join(VOCABULARY_LISTS)}")
+    added = tuple(sorted((name, tuple(words)) for name, words in rules.vocabulary.items()))
+    return _build(rules.kind, rules.question, added)
+
+
+@lru_cache(maxsize=128)
+def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
+    def entries(name: str) -> list[str]:
+        built_in = re.split(r"[,\n]", f"{_BUILT_IN[name].get('all', '')},{_BUILT_IN[name].get(kind, '')}")
+        return [fold(entry).strip() for entry in (*built_in, *dict(added).get(name, ())) if entry.strip()]
+
+    word_lists = ["filler_words", "generic_words", "descriptive_words", "variant_words", "accessory_words"]
+    word_lists += ["colours", "negations", "company_suffixes"]
+    phrases = Phrases([entry for name in [*word_lists, "synonyms"] for entry in entries(name)])
+
+    def words(name: str) -> frozenset[str]:
+        return frozenset(phrases.term(entry) for entry in entries(name))
+
+    units = _units(entries("units"))
+    spellings = "|".join(re.escape(unit) for unit in sorted(units, key=len, reverse=True))
+    opposites = [entry.partition("/") for entry in entries("opposites")]
+    return Vocabulary(
+        kind=kind,
+        phrases=phrases,
+        filler=words("filler_words"),
+        generic=words("generic_words"),
+        descriptive=words("descriptive_words"),
+        variants=words("variant_words"),
+        accessories=words("accessory_words"),
+        colours=words("colours"),
+        negations=words("negations"),
+        opposites=tuple((phrases.term(one), phrases.term(other)) for one, _, other in opposites),
+        model_suffixes=frozenset(entries("model_suffixes")),
+        company_suffixes=words("company_suffixes"),
+        address_words=Phrases(entries("address_words")),
+        units=units,
+        measure=re.compile(rf"(?<![a-z\d.])(\d*\.?\d+)[ -]*({spellings})(?![a-z\d]|-\d)"),
+        question=frozenset(phrases.join(plain_words(fold(question)))),
+        question_text=fold(question),
+    )
+
+
+def _units(entries: list[str]) -> dict[str, Unit]:
+    """Read entries such as `quart = qt = 0.946 litre`."""
+    units: dict[str, Unit] = {}
+    for entry in entries:
+        spellings = [part.strip() for part in entry.split("=") if part.strip()]
+        if not spellings:
+            continue
+        unit = units.get(spellings[0], Unit(spellings[0], spellings[0], 1))
+        if size := _SIZE_IN_OTHER_UNIT.fullmatch(spellings[-1]):
+            other = units.get(size[2], Unit(size[2], size[2], 1))
+            unit = Unit(unit.name, other.base, float(size[1]) * other.size)
+            spellings.pop()
+        units |= dict.fromkeys(spellings + [f"{word}s" for word in spellings if len(word) > 2], unit)
+    return units

@@ -1,0 +1,101 @@
+"""Cutting folded text into words that can be compared."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Combining marks are no letters to `\w`, yet Indic and Thai words are full of them.
+_LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0e7f])"
+_WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?<=\d)\.\d{_LETTER}*)*(?:\+\+|#(?!\d)|--$)?")
+_UNSPACED_WORD = re.compile(rf"[{_UNSPACED}]")
+_DOTTED_INITIALS = re.compile(r"(?<![\w.])(?:[a-z]\.){1,}[a-z]\b")
+_PLUS = re.compile(r"(?<=\w)\+(?![\w+])")
+_DIGIT = re.compile(r"\d")
+
+
+def plain_words(folded: str) -> list[str]:
+    """Words in the singular. `C++` and `C#` keep their signs; a run of Chinese or Japanese is one word."""
+    text = folded.replace("n't", " not").replace("'", "").replace("&", " and ")
+    if "." in text:
+        text = _DOTTED_INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
+    if "+" in text:
+        text = _PLUS.sub(" plus ", text)
+    return [_singular(word) for word in _WORD.findall(text)]
+
+
+def has_digit(word: str) -> bool:
+    return not word.isalpha() and _DIGIT.search(word) is not None
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _UNSPACED_WORD.match(word) is not None
+
+
+@lru_cache(maxsize=65536)
+def _singular(word: str) -> str:
+    if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or has_digit(word):
+        return word
+    if word.endswith("ies") and len(word) > 5:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
+
+
+def is_typo(one: str, other: str) -> bool:
+    """One slip in a long word. In a short word, or at its start, one letter makes another word."""
+    shortest = min(len(one), len(other))
+    if shortest < 5 or one[0] != other[0] or OSA.distance(one, other, score_cutoff=1) > 1:
+        return False
+    if not (one + other).isalpha() or is_unspaced(one):
+        return False
+    same_letters = set(one) == set(other)
+    return same_letters or (shortest >= 6 and one[-2:] == other[-2:])
+
+
+class Phrases:
+    """Reads listed phrases as one word, and `first = second = third` as the first."""
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._terms: dict[str, str] = {}
+        self._starts: set[str] = set()
+        # Synonyms come first, so that a plain listing of one of them does not undo it.
+        for entry in sorted(entries, key=lambda entry: "=" not in entry):
+            spellings = [words for part in entry.split("=") if (words := plain_words(part))]
+            for words in spellings:
+                first = "".join(spellings[0])
+                self._terms.setdefault("".join(words), self._terms.get(first, first))
+                self._starts.update("".join(words[:count]) for count in range(1, len(words)))
+
+    def term(self, entry: str) -> str:
+        first = "".join(plain_words(entry.partition("=")[0]))
+        return self._terms.get(first, first)
+
+    def join(self, words: Sequence[str]) -> list[str]:
+        joined, start = [], 0
+        while start < len(words):
+            phrase, end = words[start], start + 1
+            term, after = self._terms.get(phrase, phrase), end
+            while end < len(words) and phrase in self._starts:
+                phrase, end = phrase + words[end], end + 1
+                if phrase in self._terms:
+                    term, after = self._terms[phrase], end
+            joined.append(term)
+            start = after
+        return joined
+
+    def peel(self, run: str, question: str) -> list[str]:
+        """Cut listed words, and the question's, off the ends of a run that has no spaces to cut at."""
+        if run in self._terms or run in question:
+            return [run]
+        for cut in range(max(1, len(run) - 8), len(run)):
+            end = run[cut:]
+            if (end in self._terms and (cut > 1 or len(end) > 1)) or (
+                min(cut, len(end)) > 1 and end in question
+            ):
+                return [*self.peel(run[:cut], question), end]
+        for cut in range(min(8, len(run) - 2), 0, -1):
+            if run[:cut] in self._terms and cut > 1:
+                return [run[:cut], run[cut:]]
+        return [run]
