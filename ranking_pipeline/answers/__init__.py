@@ -1,4 +1,4 @@
-"""From a model's reply to its ranked entries. Any text can be given: a bad reply is a result, not an error."""
+"""From a model's reply to its ranked entries. A bad reply is a result, never an error."""
 
 from ranking_pipeline.answers.entries import Entry, Reading
 from ranking_pipeline.answers.reading import parse_answer, read_answer, read_json

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import json_repair
 
-from ranking_pipeline.answers.reply import MAX_DEPTH, Unreadable
+from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 
 # An object opens with a key and an array with a string or an object: `{name}` and `[2]` are prose.
 _OBJECT = r"""\{\s*+(?:["'“]|//|/\*|\w++\s*+:)"""
@@ -50,7 +50,7 @@ def _end_of_value(text: str, start: int) -> int | None:
             return token.start()
         depth += (token.lastgroup == "open") - (token.lastgroup == "close")
         if depth > MAX_DEPTH:
-            raise Unreadable(f"the answer is nested more than {MAX_DEPTH} levels deep")
+            raise Unreadable(TOO_DEEP)
         if depth == 0:
             return token.end()
     return None

@@ -1,12 +1,11 @@
 """Chooses between a reply's JSON and its text."""
 
-import re
-
+from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry, Reading
-from ranking_pipeline.answers.json_values import json_values
-from ranking_pipeline.answers.reply import Unreadable, one_line, visible_text
-
-_FIELDS = ("detail", "reasoning", "brand", "model", "capacity", "address")
+from ranking_pipeline.answers.json_values import JsonValue, json_values
+from ranking_pipeline.answers.reply import Unreadable, visible_text
+from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
+from ranking_pipeline.answers.text_entries import text_entries
 
 
 def parse_answer(text: str) -> list[Entry]:
@@ -31,22 +30,38 @@ def read_json(text: str) -> object | None:
 
 
 def _read(text: str) -> Reading:
-    for found in json_values(text):
-        if found.cut_off:
-            raise Unreadable("the JSON is cut off")
-        items = found.value.get("items") if isinstance(found.value, dict) else found.value
-        entries = []
-        for position, item in enumerate(items if isinstance(items, list) else [], 1):
-            item = item if isinstance(item, dict) else {"name": item}
-            rank = item["rank"] if isinstance(item.get("rank"), int) else position
-            if name := one_line(str(item.get("name") or "")):
-                entries.append(Entry(rank, name, *(one_line(str(item.get(key) or "")) for key in _FIELDS)))
-        if entries:
-            return Reading(
-                tuple(sorted(entries, key=lambda e: e.rank)), "repaired" if found.repaired else "json"
-            )
-    lines = re.findall(r"(?m)^[#* ]*\d+[.)、] *(.+)$", text)
-    names = [re.split(r"[:：]| [-–—] ", line.replace("*", ""))[0].strip() for line in lines]
-    if not any(names):
-        raise Unreadable("the answer names no item")
-    return Reading(tuple(Entry(rank, name) for rank, name in enumerate(names, 1) if name), "text")
+    values = list(json_values(text))
+    # Any other JSON is quoted by an answer in text.
+    answers = [found for found in values if is_ranking(found.value) or 2 * found.length > len(text)]
+    if any(found.cut_off for found in answers):
+        raise Unreadable("the JSON is cut off")
+    reading = _json_reading([*answers, _as_one_list(values)])
+    if reading is None and (entries := text_entries(text)):
+        reading = Reading(tuple(entries), "text")
+    if reading := reading or _json_reading(values):
+        return reading
+    if any(found.cut_off for found in values):
+        raise Unreadable("the JSON is cut off")
+    if wording.REFUSAL.search(text):
+        raise Unreadable("the model refused or said that it does not know")
+    raise Unreadable("the JSON lists no items" if answers else "the answer names no items")
+
+
+def _as_one_list(values: list[JsonValue]) -> JsonValue:
+    """Ranked objects that follow one another with no array around them."""
+    items = [found for found in values if is_item(found.value)]
+    repaired = any(found.repaired for found in items)
+    return JsonValue([found.value for found in items], 0, repaired)
+
+
+def _json_reading(values: list[JsonValue]) -> Reading | None:
+    """The longest list, and of equals the last: an echoed example is shorter, and a draft comes first."""
+    readings = [
+        Reading(tuple(json_entries(found.value)), "repaired" if found.repaired else "json")
+        for found in values
+    ]
+    return max(
+        (reading for reading in reversed(readings) if reading.entries),
+        key=lambda reading: len(reading.entries),
+        default=None,
+    )

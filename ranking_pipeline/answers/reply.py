@@ -4,6 +4,7 @@ import re
 
 MAX_ANSWER_CHARS = 100_000
 MAX_DEPTH = 20
+TOO_DEEP = f"the answer is nested more than {MAX_DEPTH} levels deep"
 
 _THOUGHT_TAG = re.compile(r"[<\[◁](/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]▷](?!\()", re.I)
 # Control characters, direction overrides, zero-width marks and halves of surrogate pairs.

@@ -1,0 +1,154 @@
+"""The entries in a JSON value: of the schema that we ask for, or of the shapes that models give instead."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ranking_pipeline.answers import wording
+from ranking_pipeline.answers.entries import Entry
+from ranking_pipeline.answers.lines import Line
+from ranking_pipeline.answers.markers import number_in, split_marker
+from ranking_pipeline.answers.reply import MAX_DEPTH, one_line
+from ranking_pipeline.answers.titles import is_phrase, title_of
+
+_LIST_KEY = re.compile(
+    r"items|rank|result|recommend|list|pick|entries|answer|top|best|排名|排行|推荐|榜|列表|结果"
+)
+_OTHER_LIST_KEY = re.compile(
+    r"source|citation|reference|criteri|factor|note|caveat|error|warning|question|suggestion|tags|^pros$|^cons$"
+    r"|features|required|enum|avoid|exclude|thought|reason|steps|来源|参考|因素|标准"
+)
+_NUMBERED_KEY = re.compile(
+    r"(?:rank|item|top|no|pick|#|第)?[ .]?(?:\d{1,3}|[一二三四五六七八九十]{1,3})(?:st|nd|rd|th|名)?"
+)
+# Each field's keys, the likeliest first.
+_KEYS = {
+    "name": ("name", "title", "item", "product", "tip", "名称", "书名", "名字"),
+    "detail": ("detail", "details", "description", "summary", "详情", "简介", "描述"),
+    "reasoning": (
+        "reasoning",
+        "reason",
+        "reasons",
+        "why",
+        "rationale",
+        "explanation",
+        "justification",
+        "理由",
+        "推荐理由",
+        "原因",
+    ),
+    "brand": ("brand", "brand name", "manufacturer", "make", "品牌"),
+    "model": ("model", "model name", "model number", "型号"),
+    "capacity": ("capacity", "size", "容量"),
+    "address": ("address", "street address", "location", "地址"),
+}
+
+
+def json_entries(value: object, depth: int = 0) -> list[Entry]:
+    if isinstance(value, list):
+        return _ranked([_entry(item) for item in _ungrouped(value)])
+    if not isinstance(value, dict) or depth > MAX_DEPTH:
+        return []
+    fields = _by_plain_key(value)
+    if fields and all(_NUMBERED_KEY.fullmatch(key) for key in fields):
+        return _ranked([replace(_entry(item), rank=number_in(key) or 0) for key, item in fields.items()])
+    if fields and all(isinstance(item, dict) and _rank(_by_plain_key(item)) for item in value.values()):
+        return _ranked([_entry({"name": name} | item) for name, item in value.items()])
+    if "items" in fields:
+        return json_entries(fields["items"], depth + 1)
+    keys = sorted(
+        (key for key in fields if not _OTHER_LIST_KEY.search(key)), key=lambda key: not _LIST_KEY.search(key)
+    )
+    return next(filter(None, (json_entries(fields[key], depth + 1) for key in keys)), [])
+
+
+def is_ranking(value: object) -> bool:
+    """Whether this says that it is the answer, unlike a code sample that a text answer quotes."""
+    if isinstance(value, list):
+        return any(isinstance(item, dict) and _rank(_by_plain_key(item)) for item in value)
+    return isinstance(value, dict) and any(_LIST_KEY.match(key) for key in _by_plain_key(value))
+
+
+def is_item(value: object) -> bool:
+    return isinstance(value, dict) and bool(_rank(_by_plain_key(value))) and bool(_entry(value).name)
+
+
+def _by_plain_key(item: dict[Any, object]) -> dict[str, object]:
+    spaced = (re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", str(key)).strip().lower() for key in item)
+    return dict(zip(spaced, item.values(), strict=True))
+
+
+def _ungrouped(items: list[object]) -> Iterator[object]:
+    """Items that come in categories, each with its own `items`, count in the order given."""
+    for item in items:
+        inner = item.get("items") if isinstance(item, dict) else None
+        yield from inner if isinstance(inner, list) else [item]
+
+
+def _entry(item: object) -> Entry:
+    """Its rank is 0 where the item states none."""
+    if isinstance(item, list):
+        return _entry(next((part for part in item if isinstance(part, str | dict)), None))
+    if not isinstance(item, dict):
+        number, text = split_marker(_text(item))
+        title = title_of(Line(text.replace("**", "")))
+        return Entry(
+            number or 0,
+            title.name if is_phrase(title.name) else "",
+            "; ".join(filter(None, (title.note, title.rest))),
+        )
+    fields = _by_plain_key(item)
+    texts = {
+        field: next(filter(None, (_text(fields.get(key)) for key in keys)), "")
+        for field, keys in _KEYS.items()
+    }
+    texts = {field: "" if wording.PLACEHOLDER.fullmatch(text) else text for field, text in texts.items()}
+    if "name" not in fields and not texts["name"]:
+        texts["name"] = _name_from_other_fields(fields, texts["brand"], texts["model"])
+    texts["name"] = re.sub(r"^(?:\*\*(.+)\*\*|《([^《》]+)》)$", r"\1\2", texts["name"])
+    return Entry(_rank(fields), **texts)
+
+
+def _name_from_other_fields(fields: dict[str, object], brand: str, model: str) -> str:
+    known = {key for keys in _KEYS.values() for key in keys}
+    others = {
+        key: item
+        for key, item in fields.items()
+        if key not in known
+        and isinstance(item, str)
+        and not (wording.RANK_FIELD.fullmatch(key) or wording.FIELD.fullmatch(key))
+    }
+    named = [item for key, item in others.items() if wording.NAME_FIELD.search(key)]
+    identity = model if model.startswith(brand) else f"{brand} {model}".strip()
+    unnamed = [
+        item
+        for key, item in others.items()
+        if not wording.GROUPING_FIELD.search(key) and not _OTHER_LIST_KEY.search(key)
+    ]
+    return next((one_line(name) for name in (*named, identity, *unnamed) if is_phrase(name)), "")
+
+
+def _rank(fields: dict[str, object]) -> int:
+    stated = next((_text(item) for key, item in fields.items() if wording.RANK_FIELD.fullmatch(key)), "")
+    rank = 0 if stated.startswith("-") else number_in(stated) or 0
+    return rank if rank < 10_000 else 0
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return ", ".join(_text(part) for part in parts if isinstance(part, str | int | float))
+    return (
+        one_line(str(value)) if isinstance(value, str | int | float) and not isinstance(value, bool) else ""
+    )
+
+
+def _ranked(entries: list[Entry]) -> list[Entry]:
+    # Ranks that count from 0 leave the first unstated, and start again at 1 in second place.
+    from_zero = len(entries) > 1 and [entry.rank for entry in entries] == list(range(len(entries)))
+    placed = [
+        replace(entry, rank=place if from_zero else entry.rank or place)
+        for place, entry in enumerate(entries, 1)
+    ]
+    return sorted((entry for entry in placed if entry.name), key=lambda entry: entry.rank)

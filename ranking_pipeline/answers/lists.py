@@ -1,0 +1,200 @@
+"""Finds every list in an outline, telling the lines that name a pick from those that only group picks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from ranking_pipeline.answers import wording
+from ranking_pipeline.answers.lines import Line
+from ranking_pipeline.answers.outline import Node, Reach
+from ranking_pipeline.answers.titles import Title, is_label, is_name, is_phrase, name_after_label, title_of
+from ranking_pipeline.answers.wording import Role
+
+_NOT_PICKS = (Role.RECAP, Role.ADVICE, Role.ASIDE)
+
+
+@dataclass(frozen=True)
+class Pick:
+    title: Title  # with no name, it only holds a place
+    node: Node
+
+
+@dataclass(frozen=True)
+class PickList:
+    picks: list[Pick]
+    role: Role
+    parent: Node
+
+    @property
+    def style(self) -> str:
+        return self.picks[0].node.line.style
+
+    @property
+    def numbered(self) -> bool:
+        return self.picks[0].node.line.number is not None
+
+    @property
+    def names(self) -> list[str]:
+        return [pick.title.name for pick in self.picks if pick.title.name]
+
+    @property
+    def named(self) -> bool:
+        """Whether these are proper names, as opposed to tips or remarks."""
+        return most(map(is_name, self.names))
+
+
+def most(votes: Iterable[object]) -> bool:
+    counted = Counter(map(bool, votes))
+    return counted[True] > counted[False]
+
+
+def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
+    """The lists below a node, in reading order."""
+    below = {node: lists_in(node, _role_below(node, role)) for node in parent.children if node.children}
+    peers: dict[tuple[str, int, bool], list[Node]] = {}
+    for node in parent.children:
+        peers.setdefault(_form(node.line), []).append(node)
+    titles: dict[Node, Title | None] = {}
+    for nodes in peers.values():
+        titles |= _titles(nodes, below)
+
+    found: list[PickList] = []
+    current: dict[tuple[str, int, bool], PickList] = {}
+    for node in parent.children:
+        form = _form(node.line)
+        if title := titles.get(node):
+            if form not in current or (
+                node.line.number == 1 and (current[form].picks[-1].node.line.number or 0) > 2
+            ):
+                current[form] = PickList([], role, parent)
+                found.append(current[form])
+            current[form].picks.append(Pick(title, node))
+        elif not node.is_field:
+            inner = below.get(node) or _pick_in_prose(node, _role_below(node, role))
+            if inner:
+                current.clear()
+            found += inner
+    return [one for one in found if one.names]
+
+
+def _form(line: Line) -> tuple[str, int, bool]:
+    return line.style, line.level, line.number is not None
+
+
+def _role_below(node: Node, outer: Role) -> Role:
+    inherits = node.role is Role.NONE or (
+        outer in _NOT_PICKS and node.line.style != "plain" and node.reach > Reach.SECTION
+    )
+    return outer if inherits else node.role
+
+
+def _titles(peers: list[Node], below: dict[Node, list[PickList]]) -> dict[Node, Title | None]:
+    """Lines of one form are judged together: one doubtful line is what most of its peers are."""
+    numbered = peers[0].line.number is not None
+    if most(node.is_field for node in peers) and (numbered or peers[0].line.style in ("bullet", "row")):
+        return {}
+    candidates = [node for node in peers if numbered or not _is_apparatus(node)]
+    labelled = most(
+        is_label(node.title.name) or wording.MAYBE_LABEL.match(node.title.name) for node in candidates
+    )
+    alike = _share_fields(candidates)
+    grouping = most(
+        _groups_picks(node, below.get(node, []), alike, len(candidates) == 1) for node in candidates
+    )
+    titles: dict[Node, Title | None] = {}
+    for node in candidates:
+        title = node.title
+        holds_names = any(inner.named for inner in below.get(node, []))
+        doubtful = wording.MAYBE_LABEL.match(title.name) and (not numbered or labelled)
+        if is_label(title.name) or doubtful or (labelled and not _is_linked(node)):
+            named = name_after_label(node.line, title) or _name_in_fields(node)
+            # Among plain names, "Best Buy" is one more.
+            if named or labelled or holds_names or is_label(title.name):
+                titles[node] = named or (None if node.children or not numbered else Title(""))
+                continue
+        if wording.NAME_FIELD.fullmatch(title.name) and title.rest:
+            titles[node] = replace(title_of(Line(title.rest)), marked=True)
+        elif not (grouping and not _is_linked(node) and (below.get(node) or not is_name(title.name))):
+            titles[node] = title if _can_be_item(node) else Title("") if numbered else None
+    return titles
+
+
+def _is_apparatus(node: Node) -> bool:
+    """A field, or the heading of a part that holds no picks of its own."""
+    heads_part = node.reach <= Reach.SECTION or node.line.style in ("bold", "plain")
+    return node.is_field or (heads_part and node.role in _NOT_PICKS and not _is_linked(node))
+
+
+def _is_linked(node: Node) -> bool:
+    return any(link.startswith(node.title.name) for link in node.line.links) and bool(node.title.name)
+
+
+def _can_be_item(node: Node) -> bool:
+    title, line = node.title, node.line
+    if line.number is not None or line.style == "row":
+        return is_phrase(title.name) or (
+            title.marked and title.name.endswith(("?", "？")) and line.text[0] in '《"“'
+        )
+    if line.style == "plain":
+        set_off = title.marked or re.match(rf"{re.escape(title.name)}(?:$|[:：(（]| [-–—(])", line.text)
+        return bool(set_off) and is_name(title.name) and node.reach is not Reach.SECTION
+    if line.style == "bullet" or _is_linked(node):
+        return is_phrase(title.name)
+    return is_phrase(title.name) and node.role is Role.NONE
+
+
+def _share_fields(peers: list[Node]) -> bool:
+    """Picks are described under the same sub-titles, whereas groups hold different names."""
+    subtitles = [
+        {child.title.name for child in node.children if child.line.style != "plain"} for node in peers
+    ]
+    counts = Counter(name for names in subtitles for name in names)
+    return most(counts[name] > 1 for names in subtitles for name in names)
+
+
+def _groups_picks(node: Node, inner: list[PickList], alike: bool, alone: bool) -> bool:
+    name = node.title.name
+    if not inner or _is_linked(node):
+        return False
+    if alone:
+        return node.reach <= Reach.TITLE and (
+            any(one.named or one.numbered for one in inner) or not is_name(name) or node.line.level == 1
+        )
+    named = [one for one in inner if one.named and one.role not in _NOT_PICKS]
+    if not named or alike:
+        return False
+    if wording.CATEGORY.search(name):
+        return True
+    picks = [pick for one in named for pick in one.picks]
+    if node.line.number is not None:
+        return False
+    if not is_name(name) or (node.reach <= Reach.TITLE and node.line.text.endswith((":", "："))):
+        return True
+    has_model_number = any(map(str.isdigit, name))
+    plural = " " in name and name.endswith("s")
+    described = most(
+        pick.node.children and not pick.title.rest and pick.node.reach > Reach.HEADING for pick in picks
+    )
+    return not has_model_number and (
+        plural or described or named[0].numbered or (len(picks) > 1 and named[0].style in ("heading", "row"))
+    )
+
+
+def _name_in_fields(label: Node) -> Title | None:
+    """The pick in a "**Model:** Miele G 7000" line below a label."""
+    for child in label.children:
+        if wording.NAME_FIELD.fullmatch(child.title.name) and (
+            title := name_after_label(child.line, child.title)
+        ):
+            return replace(title, note=label.title.name)
+    return None
+
+
+def _pick_in_prose(label: Node, role: Role) -> list[PickList]:
+    """The pick that a paragraph below a label such as "Best overall" sets in bold."""
+    if label.children and label.line.style != "plain" and is_label(label.title.name):
+        first = label.children[0]
+        if title := name_after_label(first.line, Title(label.title.name)):
+            return [PickList([Pick(title, label)], role, label)]
+    return []

@@ -1,0 +1,51 @@
+"""The picks of an answer that has no list."""
+
+import re
+
+from ranking_pipeline.answers import wording
+from ranking_pipeline.answers.lines import Line
+from ranking_pipeline.answers.lists import Pick
+from ranking_pipeline.answers.outline import Node
+from ranking_pipeline.answers.titles import is_label, is_name, title_of
+from ranking_pipeline.answers.wording import Role
+
+_BOOK_TITLE = re.compile(r"《[^《》]++》")
+_SERIES_START = re.compile(r"[:：]|\b(?:are|is|include|recommend) |包括|分别是|依次[是为]|推荐|有")
+_SERIES_SEPARATOR = re.compile(r"(?:[,;] (?:and |then )?|[、，；]| > )(?![^()（）]{0,60}[)）])")
+_SERIES_END = re.compile(r"(?<=[a-z)]{2})\. |[。!！]|等")
+
+
+def picks_in_prose(outline: Node) -> list[Pick]:
+    lines = [
+        node.line
+        for node in outline.descendants()
+        if node.line.style in ("plain", "bold") and node.line.opens_paragraph
+    ]
+    spans = [
+        span for line in lines for span in (*line.bold, *_BOOK_TITLE.findall(line.text)) if span != line.text
+    ]
+    names = [span for span in spans if _names_a_pick(span)] or next(filter(None, map(_series, lines)), [])
+    nodes = [Node(Line(name)) for name in names]
+    return list({node.title.name: Pick(node.title, node) for node in nodes}.values())
+
+
+def _series(line: Line) -> list[str]:
+    """The names in "My picks are Miele, Bosch and Siemens", or in a line that holds nothing else."""
+    text = line.text[:1000]
+    starts = [0, *(found.end() for found in _SERIES_START.finditer(text))]
+    for start in starts[:5]:
+        *names, last = _SERIES_SEPARATOR.split(_SERIES_END.split(text[start:])[0].strip(" :：."))
+        names += re.split(r" and |和|以及", last, maxsplit=1)
+        presented = wording.role_of(text[:start]) not in (Role.ADVICE, Role.ASIDE)
+        bare = all(title_of(Line(name)).rest == "" and _names_a_pick(name) for name in names)
+        if presented and bare and len(names) > 2 - bool(start) and ("，" not in text[start:] or "、" in text):
+            return names
+    return []
+
+
+def _names_a_pick(span: str) -> bool:
+    name = title_of(Line(span)).name
+    common_word = name.isalpha() and name.islower()
+    return is_name(name) and not (
+        common_word or is_label(name) or wording.FIELD.fullmatch(name) or span.endswith((":", "："))
+    )

@@ -1,0 +1,84 @@
+"""The entries of an answer in Markdown or plain text."""
+
+import re
+from collections.abc import Iterator
+
+from ranking_pipeline.answers import wording
+from ranking_pipeline.answers.choice import ranking_in
+from ranking_pipeline.answers.entries import Entry
+from ranking_pipeline.answers.lists import Pick, lists_in
+from ranking_pipeline.answers.outline import Node, Reach, outline_of
+from ranking_pipeline.answers.prose import picks_in_prose
+
+# What follows a name on its line is a detail up to this length, and reasoning beyond it.
+_DETAIL_CHARS = 80
+_TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext)? *$", re.M)
+
+
+def text_entries(text: str) -> list[Entry]:
+    picks = _picks(text)
+    if not picks and _TEXT_FENCE.search(text):
+        picks = _picks(_TEXT_FENCE.sub("", text))
+    # The answer's closing words follow its last pick, which gets no more paragraphs than the others have.
+    paragraphs = max((sum(map(_is_loose, pick.node.children)) for pick in picks[:-1]), default=1)
+    return [_entry(rank, pick, paragraphs) for rank, pick in _ranked(picks) if pick.title.name]
+
+
+def _picks(text: str) -> list[Pick]:
+    outline = outline_of(text)
+    opening = next(
+        (node.line for node in outline.descendants() if node.line.style != "heading"), outline.line
+    )
+    refuses = opening.number is None and bool(wording.REFUSAL.search(opening.text))
+    return ranking_in(lists_in(outline), refuses) or ([] if refuses else picks_in_prose(outline))
+
+
+def _ranked(picks: list[Pick]) -> Iterator[tuple[int, Pick]]:
+    """Ranks follow the order given, and keep the gaps and ties of the answer's own numbers."""
+    numbers = [pick.node.line.number for pick in picks]
+    rank = previous = 0
+    for place, (pick, number) in enumerate(zip(picks, numbers, strict=True), 1):
+        tied = number == previous == rank and number > 1
+        skipped = number is not None and previous == rank and rank < number <= place + 10
+        rank = number if number is not None and (tied or skipped) else max(rank + 1, place)
+        previous = number or 0
+        yield rank, pick
+
+
+def _is_loose(node: Node) -> bool:
+    return node.reach in (Reach.SECTION, Reach.TITLE, Reach.PARAGRAPH) and node.line.indent < 2
+
+
+def _body(item: Node, paragraphs: int) -> Iterator[Node]:
+    for child in item.children:
+        paragraphs -= _is_loose(child)
+        if paragraphs < 0:
+            return
+        yield child
+        yield from child.descendants()
+
+
+def _entry(rank: int, pick: Pick, paragraphs: int) -> Entry:
+    title, body = pick.title, list(_body(pick.node, paragraphs))
+    short = len(title.rest) <= _DETAIL_CHARS
+    remarks = ["" if short else title.rest, *(node.line.text for node in body)]
+    facts = [title.note, title.rest, *(node.line.text for node in body)]
+    return Entry(
+        rank,
+        title.name,
+        detail="; ".join(filter(None, (title.note, title.rest if short else ""))),
+        reasoning=_run_together([remark for remark in remarks if remark]),
+        capacity=_labelled(wording.CAPACITY_FIELD, facts),
+        address=_labelled(wording.ADDRESS_FIELD, facts),
+    )
+
+
+def _run_together(lines: list[str]) -> str:
+    ended = [line if line[-1] in ".!?:;。！？：；" else f"{line};" for line in lines[:-1]]
+    return " ".join(ended + lines[-1:])
+
+
+def _labelled(label: re.Pattern[str], facts: list[str]) -> str:
+    pattern = rf"(?:^|[.;|,，；。(（] ?)(?:{label.pattern}) ?[:：] ?([^;|；。(（)）]++)"
+    found = next(filter(None, (re.search(pattern, fact, re.I) for fact in facts)), None)
+    return re.split(r" [-–—] |(?<=[a-z]{4})\. |，", found[1])[0].strip(" .") if found else ""

@@ -1,0 +1,147 @@
+"""Splits an item's first line into its name and the rest."""
+
+import re
+from dataclasses import dataclass, replace
+
+from ranking_pipeline.answers import wording
+from ranking_pipeline.answers.lines import Line
+from ranking_pipeline.answers.markers import without_ornament
+
+# A name ends within this many characters of its line's start.
+_TITLE_CHARS = 250
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_BRACKET = re.compile(
+    r" \(((?:[^()]|\([^()]*+\))*+)\)?|（([^（）]*+)）?|(?<=[\u3400-\u9fff])\(([^()]*+)\)| \[([^\[\]]*+)\]"
+)
+_SEPARATOR = re.compile(
+    r":(?= |$)|：|(?<=[\u3400-\u9fff]):| (?:--?|\||->|=>|→)(?: |$)|(?<!\d)–(?= )| –|—+|(?<=\w)- (?=[A-Z])|(?<=[\u3400-\u9fff])-(?=[\u3400-\u9fff ])"
+)
+_QUOTED = re.compile(r"《([^《》]++)》|[“\"「『【]([^“”\"「」『』【】]++)[”\"」』】]")
+_FULL_STOP = re.compile(
+    r"(?:(?<=[a-z]{4})|(?<=[a-z] [a-z]{2})|(?<=[a-z] [a-z]{3}))(?<!Bros)(?<!Corp)\. (?=[A-Z])|[。；，]|; "
+)
+# What may follow a name with no separator: a clause, an author, a place, a price or a companion tool.
+_AFTER_NAME = re.compile(
+    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=[A-Z][\w.]*+ [A-Z])| at (?=\d+ [A-Z])| (?=~?[$€£]\d)(?<!nder )"
+    rf"| (?={wording.VERB.pattern} )|(?<=..)(?=是[一中国全目世最]|凭借|作为)"
+)
+_COMPANION = re.compile(r"\S*[^\ss](?= with (?:[A-Z.]|\w+ like ))")
+_MINOR_WORDS = frozenset(
+    "a an and at by de del der di du for from in la le of on or the to van von vs with".split()
+)
+_EDGES = " :：,，;；。、–—|"
+
+
+@dataclass(frozen=True)
+class Title:
+    name: str
+    rest: str = ""
+    note: str = ""  # what stood in brackets by the name, or in a label before it
+    marked: bool = False  # the name was set off by bold, a link or quotes
+
+
+def title_of(line: Line) -> Title:
+    text = line.text
+    if quoted := _QUOTED.match(text):
+        return Title((quoted[1] or quoted[2]).strip(" ,"), _trimmed(text[quoted.end() :]), marked=True)
+    bold, link, italic = (
+        max((span for span in spans if text.startswith(span)), key=len, default="")
+        for spans in (line.bold, line.links, line.italics)
+    )
+    span = (link or italic or bold)[:_TITLE_CHARS]
+    after = text[len(span) :]
+    if (
+        span
+        and not link
+        and re.match(r"[-'’/]?[a-zA-Z\d]| [A-Z\d][\w-]*+(?: [A-Z\d][\w-]*+)*+(?:$|:| [-–—(])", after)
+        and span[-1].isalnum()
+    ):
+        span = ""  # only the brand is bold
+    head = span or text[:_TITLE_CHARS]
+    masked = _BRACKET.sub(lambda bracket: "_" * len(bracket[0]), head)
+    separator = _SEPARATOR.search(masked)
+    if (
+        separator
+        and separator[0] in ":："
+        and _is_subtitle(head, separator, set_off=bool(link or italic or (span and after.strip(" :"))))
+    ):
+        separator = _SEPARATOR.search(masked, separator.end())
+    end = separator.start() if separator else len(head)
+    if not link:
+        end = _end_of_name(masked[:end], delimited=bool(span or separator))
+    name, note = _without_brackets(head[:end])
+    return Title(name, _trimmed(text[end:]), note, marked=bool(span))
+
+
+def name_after_label(line: Line, label: Title) -> Title | None:
+    """The pick in "Best overall: Miele G 7000" or "For flats, take the **Bosch 300**"."""
+    title = title_of(replace(line, text=without_ornament(label.rest)))
+    if not is_name(title.name) or is_label(title.name):
+        spans = [span for span in line.bold + line.links if not line.text.startswith(span)]
+        if not (named := [span for span in spans if is_name(span) and not is_label(span)]):
+            return None
+        title = replace(title_of(Line(named[0])), rest=label.rest)
+    return replace(title, note="; ".join(filter(None, (label.name, title.note))))
+
+
+def is_name(text: str) -> bool:
+    """Whether this is written as a proper name is: short, and mostly in capitals where the script has them."""
+    if not is_phrase(text) or not any(map(str.isalpha, text)) and not text.isdecimal():
+        return False
+    if _HAN.search(text):
+        return len(_HAN.findall(text)) <= 12
+    words = [word for word in text.split() if word not in _MINOR_WORDS and any(map(str.isalnum, word))]
+    capitalised = sum(not word.islower() or any(map(str.isdigit, word)) or "." in word[:-1] for word in words)
+    return " " not in text or capitalised > 0.6 * len(words)
+
+
+def is_phrase(text: str) -> bool:
+    """Whether this could be an item at all: a name, or a tip of one short sentence."""
+    return (
+        any(map(str.isalnum, text))
+        and len(text.split()) <= 20
+        and len(_HAN.findall(text)) <= 30
+        and len(text) < _TITLE_CHARS
+        and not text.endswith(("?", "？"))
+        and not wording.SENTENCE_START.match(text)
+        and not wording.PLACEHOLDER.fullmatch(text)
+    )
+
+
+def is_label(text: str) -> bool:
+    return bool(wording.LABEL.match(text))
+
+
+def _is_subtitle(head: str, colon: re.Match[str], set_off: bool) -> bool:
+    """Whether the colon is part of the name, as in "2001: A Space Odyssey"."""
+    before, after = head[: colon.start()], _SEPARATOR.split(head[colon.end() :])[0].strip()
+    labelled = any(
+        is_label(side) or wording.MAYBE_LABEL.match(side) or wording.FIELD.fullmatch(side)
+        for side in (before, after)
+    )
+    return (set_off or before.isdecimal()) and is_name(_without_brackets(after)[0]) and not labelled
+
+
+def _end_of_name(head: str, delimited: bool) -> int:
+    if stop := _FULL_STOP.search(head):
+        head, delimited = head[: stop.start()], False
+    if companion := _COMPANION.match(head):
+        return companion.end()
+    for cut in _AFTER_NAME.finditer(head):
+        listing = cut[0] == ", " and delimited and re.search(" (?:and|&|or) ", head)
+        if not listing and is_name(head[: cut.start()].rstrip("_")):
+            return cut.start()
+    return len(head)
+
+
+def _without_brackets(head: str) -> tuple[str, str]:
+    notes = [next(filter(None, bracket.groups()), "") for bracket in _BRACKET.finditer(head)]
+    name = without_ornament(_BRACKET.sub("", head).strip(_EDGES))
+    if re.search(r"[^.]{2}\.$", name) and not re.search(r"\b(?:Inc|Co|Ltd|Corp|Bros|Jr|St|Ft)\.$", name):
+        name = name[:-1]
+    return name, "; ".join(filter(None, notes))
+
+
+def _trimmed(rest: str) -> str:
+    rest = re.sub(r"^(?:[-.>=→]+ )+", "", rest.lstrip(_EDGES)).rstrip(" :：")
+    return rest if any(map(str.isalnum, rest)) else ""
