@@ -1,0 +1,1 @@
+"""People's files in a home, as checked values."""

@@ -1,0 +1,1 @@
+"""Thin Dagster definitions. `definitions.py` loads every module here."""

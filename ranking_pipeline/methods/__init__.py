@@ -1,0 +1,1 @@
+"""The three ranking methods, as pure functions of frames."""

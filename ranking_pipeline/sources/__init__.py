@@ -1,0 +1,1 @@
+"""Everything that comes in: imported files and outside services."""

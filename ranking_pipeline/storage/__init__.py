@@ -1,0 +1,1 @@
+"""Table definitions, the record and the warehouse."""
