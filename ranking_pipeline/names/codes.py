@@ -1,7 +1,7 @@
 """Model numbers and sizes."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from math import isclose
 
 from ranking_pipeline.names.vocabulary import Unit, Vocabulary
@@ -10,80 +10,107 @@ from ranking_pipeline.names.words import has_digit
 Measure = tuple[float, Unit]
 
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_IN_ONE = re.compile(r"\b(\d+)[ -]in[ -](?:1|one)\b")
-_FUNCTIONS = Unit("in 1", "in 1", 1)
+_FRACTION = re.compile(r"(?<![\w.-])(\d{1,3})[ -]([1357])/([248])\b")
+# "6-in-1" and "2-basket" count something, whether or not it is a listed unit.
+_COUNT = re.compile(r"(?<![\w.-])(\d{1,3})(?:[ -]in[ -](?:1|one)|-([a-z]{4,}?|bit|way|ply)s?)\b(?!-?\d)")
+_DIMENSIONS = re.compile(r"(?<![\w.-])(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?)(?![\w-])")
 _CHUNK = re.compile(r"[a-z\d]+(?:[-/.][a-z\d]+)*")
-_JOINTS = re.compile(r"[-/.]")
+_FIRST_WORD = re.compile(r"^ *[a-z]+ ")
+_JOINTS = re.compile(r"[-/]")
+_NO_WORD = re.compile(
+    r"\d\D*\d|[a-z]\d[a-z]|^(?!sch|mc)[b-df-hj-np-tv-xz]{4}|[b-df-hj-np-tv-xz]{2}[cfjqvxz]\d"
+)
 _YEAR = re.compile(r"(19[89]|20[0-3])\d")
 # Makers round when they convert: 5.8 quarts is sold as 5.5 litres, 1 TB as 1024 GB.
 _CONVERSION_TOLERANCE = 0.03
 
 
-@dataclass(frozen=True, slots=True)
-class Codes:
-    """A name's words with digits, and the whole name without spaces to look for another's in."""
-
-    numbers: tuple[str, ...]
-    part_numbers: tuple[str, ...]
-    """Long enough to name a product by themselves; `WH-1000XM5` is one."""
-    words: tuple[str, ...]
-
-
 def take_measures(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Measure, ...]]:
     """The text without its sizes, and the sizes."""
+    measures: list[Measure] = []
+
+    def take(unit: str, *sizes: str) -> str:
+        measures.extend((float(size), vocabulary.units.get(unit) or Unit(unit, unit, 1)) for size in sizes)
+        return " "
+
     text = _THOUSANDS.sub("", text)
-    measures = [(float(count), _FUNCTIONS) for count in _IN_ONE.findall(text)]
-    text = _IN_ONE.sub(" ", text)
-    measures += [(float(size), vocabulary.units[unit]) for size, unit in vocabulary.measure.findall(text)]
-    return vocabulary.measure.sub(" ", text), tuple(measures)
+    text = _FRACTION.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
+    text = _DIMENSIONS.sub(lambda found: take("by", found[1], found[2]), text)
+    text = _COUNT.sub(lambda found: take(found[2] or "in one", found[1]), text)
+    text = vocabulary.measure.sub(lambda found: take(found[2], found[1]), text)
+    return text, tuple(measures)
 
 
-def sizes_differ(left: tuple[Measure, ...], right: tuple[Measure, ...]) -> bool:
+def sizes_differ(left: Sequence[Measure], right: Sequence[Measure]) -> bool:
     """Whether, in some dimension, each has a size that the other lacks."""
     return bool(left and right and _unmatched(left, right) & _unmatched(right, left))
 
 
-def _unmatched(measures: tuple[Measure, ...], others: tuple[Measure, ...]) -> set[str]:
+def _unmatched(measures: Sequence[Measure], others: Sequence[Measure]) -> set[str]:
     return {one[1].base for one in measures if not any(_same_size(one, other) for other in others)}
 
 
 def _same_size(one: Measure, other: Measure) -> bool:
     (size, unit), (other_size, other_unit) = one, other
-    tolerance = 0 if unit == other_unit else _CONVERSION_TOLERANCE
+    tolerance = 0 if unit.name == other_unit.name else _CONVERSION_TOLERANCE
     return unit.base == other_unit.base and isclose(
         size * unit.size, other_size * other_unit.size, rel_tol=tolerance
     )
 
 
-def read_codes(text: str, words: list[str]) -> Codes:
-    numbers = tuple(dict.fromkeys(word for word in words if has_digit(word)))
-    chunks = (_JOINTS.sub("", chunk) for chunk in _CHUNK.findall(text)) if numbers else ()
-    part_numbers = tuple(dict.fromkeys(code for code in (*chunks, *numbers) if text and is_part_number(code)))
-    return Codes(numbers, part_numbers, tuple(words))
+def part_numbers(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Codes long enough to name a product by themselves, without their hyphens: `wh1000xm5`."""
+    # What follows "for" is what the thing fits, except for a last word, where shops put their own number.
+    named, found, fitted = text.partition(" for ")
+    text = f"{named} {fitted.rpartition(' ')[2]}" if found else text
+    # A first word without digits is the brand, however it is spelt.
+    text = _FIRST_WORD.sub("", text)
+    codes = (_JOINTS.sub("", chunk) for chunk in _CHUNK.findall(text))
+    return tuple(
+        dict.fromkeys(
+            code
+            for code in codes
+            if is_part_number(code) and not code.startswith(vocabulary.component_prefixes)
+        )
+    )
 
 
 def is_part_number(code: str) -> bool:
-    return len(code) >= 5 and has_digit(code) and "." not in code
+    if len(code) < 5 or "." in code:
+        return False
+    # A word and its generation (Buds2, Watch6) is no part number, but letters that nobody could say are.
+    return _NO_WORD.search(code) is not None
+
+
+def is_model_number(code: str, vocabulary: Vocabulary) -> bool:
+    """Too short to stand alone, perhaps, but enough after a brand: `D60`, `5200`."""
+    return (
+        len(code) >= 3
+        and "." not in code
+        and not is_year(code)
+        and not code.startswith(vocabulary.component_prefixes)
+    )
 
 
 def is_year(code: str) -> bool:
     return _YEAR.fullmatch(code) is not None
 
 
-def occurs(code: str, other: Codes, suffixes: frozenset[str]) -> bool:
-    """Whether the other name has this code, however it is spaced or hyphenated."""
-    if code in other.words:
-        return True
-    if code not in "".join(other.words):
-        return False
+def without_suffix(code: str, suffixes: frozenset[str]) -> list[str]:
+    """What a part number may be before a shop adds the colour."""
+    return [code[:-cut] for cut in (1, 2, 3) if code[-cut:] in suffixes and is_part_number(code[:-cut])]
+
+
+def occurs(code: str, words: Sequence[str], suffixes: frozenset[str]) -> bool:
+    """Whether the words hold this code, however it is spaced, and with or without a series' letters before it."""
     long = is_part_number(code)
-    for start in range(len(other.words)):
+    for start in range(len(words)):
         run = ""
-        for word in other.words[start : start + 5]:
+        for word in words[start : start + 6]:
             run += word
             before, found, after = run.partition(code)
             if found:
-                starts = not before or ((long or len(code) > 2) and before.isalpha())
+                starts = not before or (len(code) > 2 and before.isalpha())
                 if starts and (not after or (long and (after in suffixes or code[-1] + after in suffixes))):
                     return True
                 break

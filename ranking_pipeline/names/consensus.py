@@ -1,55 +1,191 @@
 """Merging one evaluation's names into items."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import islice
 
-from ranking_pipeline.names.levels import compare, conflict
-from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging
-from ranking_pipeline.names.ordering import in_order
-from ranking_pipeline.names.profile import profile_of
-from ranking_pipeline.names.spelling import commonest_spelling, spelling_key
+from ranking_pipeline.names.candidates import candidate_pairs
+from ranking_pipeline.names.conflicts import conflict
+from ranking_pipeline.names.decisions import Decisions
+from ranking_pipeline.names.items import Item, Spelling, spellings_of, unique_names
+from ranking_pipeline.names.levels import Verdict, are_rivals, compare
+from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NearMiss
+from ranking_pipeline.names.spelling import spelling_key
+from ranking_pipeline.names.vague import vague_spellings
 from ranking_pipeline.names.vocabulary import vocabulary_for
+
+_EITHER = re.compile(r"[/／、]| or ", re.IGNORECASE)
+_EITHER_OR_BOTH = re.compile(r"[/／、&,]| or | and ", re.IGNORECASE)
+_NEAR_MISSES_PER_ITEM = 2
 
 
 def merge_mentions(mentions: Sequence[Mention], rules: MergeRules) -> Merging:
-    vocabulary = vocabulary_for(rules)
-    spellings: dict[str, list[Mention]] = defaultdict(list)
-    for mention in in_order(mentions):
-        spellings[spelling_key(mention.name)].append(mention)
-    profiles = {key: profile_of(vocabulary, group[0].name) for key, group in spellings.items()}
-    rejected = {frozenset(map(spelling_key, pair)) for pair in rules.rejected}
-    items: dict[str, dict[str, str]] = {}
-    for key in sorted(spellings, key=lambda key: (-sum(m.picks for m in spellings[key]), len(key), key)):
-        for head, members in items.items():
-            verdict = compare(profiles[key], profiles[head], rules, vocabulary)
-            if verdict.outcome == "match" and not any(
-                conflict(profiles[key], profiles[other], vocabulary) or {key, other} in rejected
-                for other in members
-            ):
-                members[key] = verdict.rule
-                break
-        else:
-            items[key] = {key: "spelling"}
-    for pair in rules.accepted:
-        heads = [head for head, members in items.items() if set(map(spelling_key, pair)) & set(members)]
-        if len(heads) == 2:
-            items[heads[0]] |= dict.fromkeys(items.pop(heads[1]), "accepted")
-    assignments = []
-    for head, members in items.items():
-        name = commonest_spelling(spellings[head])
-        assignments += [
-            Assignment(m, name, "canonical" if m.name == name else rule, vague=not profiles[key].core)
-            for key, rule in members.items()
-            for m in spellings[key]
-        ]
-    return Merging(tuple(assignments), ())
+    """One consensus evaluation's items, whatever order the mentions come in."""
+    return _Evaluation(mentions, rules).merge()
 
 
 def same_entity(left: str, right: str, kind: Kind = "product") -> bool:
+    """Whether a consensus topic of this kind (product, place, tip or brand) would merge the two names."""
     merging = merge_mentions([Mention(left), Mention(right)], MergeRules(kind))
     return len({assignment.canonical_name for assignment in merging.assignments}) == 1
 
 
-def match_known(names: Iterable[str], known: Iterable[str], rules: MergeRules) -> dict[str, str]:
-    by_key = {spelling_key(name): name for name in sorted(known)}
-    return {name: by_key[spelling_key(name)] for name in names if spelling_key(name) in by_key}
+class _Evaluation:
+    def __init__(self, mentions: Sequence[Mention], rules: MergeRules) -> None:
+        self.rules = rules
+        self.vocabulary = vocabulary_for(rules)
+        spellings = spellings_of(mentions, rules, self.vocabulary)
+        self.decisions = Decisions(spellings, rules)
+        self.splits = self._splits(spellings)
+        spellings = [spelling for spelling in spellings if spelling not in self.splits]
+        self.verdicts: dict[Spelling, dict[Spelling, Verdict]] = {spelling: {} for spelling in spellings}
+        for first, second in sorted(candidate_pairs([spelling.profile for spelling in spellings])):
+            one, other = spellings[first], spellings[second]
+            if verdict := compare(one.profile, other.profile, rules, self.vocabulary):
+                self.verdicts[one][other] = self.verdicts[other][one] = verdict
+
+    def merge(self) -> Merging:
+        items = [Item(spelling) for spelling in sorted(self.verdicts, key=self._precedence)]
+        # The surest merges first: they hold even if a name also fits other items more loosely.
+        items = self._join(items, lambda verdict: verdict.equivalent)
+        items = self._join(items, lambda verdict: verdict.rule == "identity")
+        items = self._join(items, lambda verdict: True)
+        items = self._join_accepted(items)
+        names = unique_names([item.head for item in items])
+        name_of = {spelling: names[item.head] for item in items for spelling in item.spellings}
+        return Merging(tuple(self._assignments(items, name_of)), tuple(self._near_misses(items, name_of)))
+
+    def _splits(self, spellings: list[Spelling]) -> dict[Spelling, list[Spelling]]:
+        """Names such as `C/C++`, each of whose parts is also named alone."""
+        separator = _EITHER_OR_BOTH if self.rules.kind == "brand" else _EITHER
+        alone: dict[str, list[Spelling]] = defaultdict(list)
+        for spelling in spellings:
+            alone[spelling_key(spelling.name)].append(spelling)
+        splits = {}
+        for spelling in spellings:
+            keys = dict.fromkeys(map(spelling_key, separator.split(spelling.name)))
+            if len(keys) > 1 and all(len(alone.get(key, ())) == 1 for key in keys):
+                parts = [alone[key][0] for key in keys]
+                rejected = any(self.decisions.forbid(spelling, part) for part in parts)
+                if not rejected and spelling not in self.decisions.decided:
+                    splits[spelling] = parts
+        return splits
+
+    def _precedence(self, spelling: Spelling) -> tuple[int, bool, int, int]:
+        """Most picks; then a product that has its brand in front, the name that most others match, the shortest."""
+        matches = [other for other, verdict in self.verdicts[spelling].items() if verdict.matches]
+        first = spelling.profile.core[:1]
+        lacks_brand = self.rules.kind == "product" and any(
+            word in other.profile.core[1:] for word in first for other in matches
+        )
+        return -spelling.picks, lacks_brand, -len(matches), len(spelling.name)
+
+    def _join(self, items: list[Item], counts: Callable[[Verdict], bool]) -> list[Item]:
+        """Each item joins the best of the earlier ones whose most-picked name it matches."""
+        item_of = {item.head: item for item in items}
+        fits: dict[Item, dict[Item, Verdict]] = defaultdict(dict)
+        for item in items:
+            for head, verdict in self.verdicts[item.head].items():
+                other = item_of.get(head)
+                if other and verdict.matches and counts(verdict) and not self._clash(item, other):
+                    fits[item][other] = verdict
+        # Two models of one line are two products. Two ways to narrow a tip or a place may both mean the broad one.
+        lines = self.rules.kind in ("product", "brand")
+        torn = {item: self._torn_between(item, list(fit), lines) for item, fit in fits.items()}
+        kept: dict[Item, int] = {}
+        for item in items:
+            options = [
+                o for o in fits.get(item, ()) if o in kept and o not in torn[item] and item not in torn[o]
+            ]
+            if len(options) > 1:
+                undecided = self._torn_between(item, options, rivals=True)
+                options = [other for other in options if other not in undecided]
+                options.sort(key=lambda other: (-fits[item][other].similarity, kept[other]))
+            if not any(self._absorb(other, item) for other in options):
+                kept[item] = len(kept)
+        return list(kept)
+
+    def _torn_between(self, item: Item, fits: list[Item], rivals: bool) -> set[Item]:
+        """A name that fits two conflicting items joins neither."""
+        torn: set[Item] = set()
+        for one in fits:
+            if one not in torn:
+                opponents = (
+                    other for other in fits if other is not one and self._opposed(item, one, other, rivals)
+                )
+                if opponent := next(opponents, None):
+                    torn.update((one, opponent))
+        return torn
+
+    def _opposed(self, item: Item, one: Item, other: Item, rivals: bool) -> bool:
+        verdict = self.verdicts[one.head].get(other.head)
+        if rivals and not (verdict and verdict.matches):
+            if are_rivals(item.head.profile, one.head.profile, other.head.profile):
+                return True
+        return self._clash(one, other)
+
+    def _clash(self, one: Item, other: Item) -> bool:
+        return any(self._spellings_clash(a, b) for a in one.spellings for b in other.spellings)
+
+    def _spellings_clash(self, one: Spelling, other: Spelling) -> bool:
+        if self.rules.kind == "tip" and not one.named_by.isdisjoint(other.named_by):
+            return True
+        if other in self.verdicts[one] and len(one.profiles) == len(other.profiles) == 1:
+            return False
+        return any(conflict(a, b, self.vocabulary) for a in one.profiles for b in other.profiles)
+
+    def _absorb(self, item: Item, newcomer: Item) -> bool:
+        verdicts = [self.verdicts[item.head].get(spelling) for spelling in newcomer.spellings]
+        matches = [verdict for verdict in verdicts if verdict and verdict.matches]
+        if (
+            len(matches) < len(verdicts)
+            or self.decisions.forbid(item.head, newcomer.head)
+            or self._clash(item, newcomer)
+        ):
+            return False
+        for spelling, verdict in zip(newcomer.spellings, matches, strict=True):
+            spelling.rule, spelling.similarity = verdict.rule, verdict.similarity
+        item.others += newcomer.spellings
+        self.decisions.unite(item.head, newcomer.head)
+        return True
+
+    def _join_accepted(self, items: list[Item]) -> list[Item]:
+        families: dict[Hashable, Item] = {}
+        for item in items:
+            first = families.setdefault(self.decisions.family(item.head), item)
+            if first is not item:
+                for spelling in item.spellings:
+                    spelling.rule, spelling.similarity = "accepted", 1.0
+                first.others += item.spellings
+        return list(families.values())
+
+    def _assignments(self, items: list[Item], name_of: dict[Spelling, str]) -> Iterator[Assignment]:
+        vague = vague_spellings(items, self.rules)
+        for item in items:
+            for spelling in item.spellings:
+                for mention in spelling.mentions:
+                    own = spelling is item.head and mention.name == spelling.name
+                    rule = "canonical" if own else spelling.rule
+                    yield Assignment(mention, name_of[spelling], rule, spelling.similarity, spelling in vague)
+        for spelling, parts in self.splits.items():
+            for name, is_vague in {name_of[part]: part in vague for part in parts}.items():
+                yield from (
+                    Assignment(mention, name, "split", vague=is_vague) for mention in spelling.mentions
+                )
+
+    def _near_misses(self, items: list[Item], name_of: dict[Spelling, str]) -> Iterator[NearMiss]:
+        """For each item, the closest of the more-picked items that nothing forbids it to join."""
+        earlier: dict[Spelling, Item] = {}
+        for item in items:
+            close = [(verdict, earlier[o]) for o, verdict in self.verdicts[item.head].items() if o in earlier]
+            close.sort(key=lambda pair: (not pair[0].matches, -pair[1].head.picks, -pair[0].similarity))
+            allowed = (
+                (verdict, other)
+                for verdict, other in close
+                if not self.decisions.forbid(item.head, other.head) and not self._clash(item, other)
+            )
+            for verdict, other in islice(allowed, _NEAR_MISSES_PER_ITEM):
+                reason = "fits several items" if verdict.matches else verdict.rule
+                yield NearMiss(name_of[other.head], name_of[item.head], reason, verdict.similarity)
+            earlier[item.head] = item

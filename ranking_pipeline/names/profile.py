@@ -3,72 +3,109 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
-from ranking_pipeline.names.codes import Codes, Measure, read_codes, take_measures
+from ranking_pipeline.names.addresses import Address, read_address
+from ranking_pipeline.names.codes import Measure, is_model_number, part_numbers, take_measures
+from ranking_pipeline.names.model import Mention
 from ranking_pipeline.names.spelling import fold
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import has_digit, is_unspaced, plain_words
 
 _ASIDE = re.compile(r"\(([^()]*)\)")
-_CONJUNCTION = re.compile(r"[/&,;:、]| and | or | - ")
-_CHINESE_NEGATION = re.compile("^(不要|不|别)")
+# The owner in "Hampton by Hilton", or the author after a title.
+_ENDORSEMENT = re.compile(r" by ([^()]+)$")
+_EITHER = re.compile(r"/| or ")
+_CONJUNCTION = re.compile(r"[/&,;:、和与]| and | or | - ")
 
 
 @dataclass(eq=False, slots=True)
 class Profile:
+    sequence: tuple[str, ...]
+    """Every word in order, those in brackets last. Sizes are not words."""
     words: tuple[str, ...]
-    """Every word but fillers and sizes."""
+    """The words outside brackets, less fillers."""
     core: tuple[str, ...]
-    """The words that tell this name from others: not generic, descriptive, in brackets or in the question."""
+    """The words that tell this name from others: not generic, descriptive or in the question."""
     aside: frozenset[str]
     """Such words in brackets."""
     every: frozenset[str]
-    leads: frozenset[str]
-    """The first core word of each part of `A and B`."""
+    joined: str
+    pairs: frozenset[str]
+    """Neighbouring words written as one."""
+    parts: tuple[tuple[str, ...], ...]
+    """The core of each part of `A/B`, and in a tip, of `A and B`."""
     generic: frozenset[str]
     variants: frozenset[str]
-    accessories: frozenset[str]
-    colours: frozenset[str]
     negated: bool
-    codes: Codes
+    numbers: tuple[str, ...]
+    part_numbers: tuple[str, ...]
     measures: tuple[Measure, ...]
+    model_name: tuple[str, ...]
+    """A product's core words up to its first model number: `Kodak EasyShare M530`."""
+    initials: frozenset[str]
     brand: str
-    address: tuple[str, ...]
+    model: str
+    address: Address | None
+
+
+def profile_of(mention: Mention, vocabulary: Vocabulary) -> Profile:
+    if vocabulary.kind == "product":
+        return _profile(vocabulary, mention.name, mention.brand, mention.model, mention.capacity, "")
+    return _profile(vocabulary, mention.name, "", "", "", mention.address if vocabulary.kind != "tip" else "")
 
 
 @lru_cache(maxsize=16384)
-def profile_of(
-    vocabulary: Vocabulary, name: str, brand: str = "", model: str = "", capacity: str = "", address: str = ""
+def _profile(
+    vocabulary: Vocabulary, name: str, brand: str, model: str, capacity: str, address: str
 ) -> Profile:
-    text, brand = fold(name), fold(brand)
+    text = fold(name)
+    brand, model, capacity, address = (
+        _given(field, vocabulary) for field in (brand, model, capacity, address)
+    )
     measures: tuple[Measure, ...] = ()
-    if vocabulary.kind == "product":
-        text = _with_fields(text, brand, fold(model), fold(capacity), vocabulary)
+    if brand or model or capacity:
+        text = f"{_unsaid(brand, text)} {text} {_unsaid(model, text)} ({capacity})"
+    if vocabulary.kind == "product" and has_digit(text):
         text, measures = take_measures(text, vocabulary)
-    outside = _ASIDE.sub(" ", text)
-    main = terms(outside, vocabulary)
-    bracketed = terms(" ".join(_ASIDE.findall(text)), vocabulary) if outside != text else []
+    if vocabulary.kind == "brand":
+        text = _ENDORSEMENT.sub(r" (\1)", text)
+    outside, inside = _ASIDE.sub(" ", text), ", ".join(_ASIDE.findall(text))
+    if vocabulary.kind == "place" and (street := read_address(inside, vocabulary)):
+        inside = ""
+    else:
+        street = None
+    main, bracketed = terms(outside, vocabulary), terms(inside, vocabulary) if inside else []
     if not main:
         main, bracketed = bracketed, []
-    every = frozenset(main + bracketed)
+    sequence = (*main, *bracketed)
+    every = frozenset(sequence)
+    numbers = tuple(dict.fromkeys(word for word in sequence if has_digit(word)))
+    parts = (_CONJUNCTION if vocabulary.kind == "tip" else _EITHER).split(outside)
     core = _core(main, vocabulary)
-    parts = _CONJUNCTION.split(outside) if vocabulary.kind == "tip" else []
+    words = tuple(word for word in main if word not in vocabulary.filler) or tuple(main)
     return Profile(
-        words=tuple(word for word in main if word not in vocabulary.filler),
+        sequence=sequence,
+        words=words,
         core=core,
         aside=frozenset(_core(bracketed, vocabulary)),
         every=every,
-        leads=frozenset(word for part in parts for word in _core(terms(part, vocabulary), vocabulary)[:1]),
+        joined="".join(sequence),
+        pairs=frozenset(map("".join, pairwise(sequence))),
+        parts=tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (core,),
         generic=every & vocabulary.generic,
-        variants=(every & vocabulary.variants) - vocabulary.question,
-        accessories=(every & vocabulary.accessories) - vocabulary.question,
-        colours=every & vocabulary.colours,
-        negated=bool(every & vocabulary.negations)
-        or (vocabulary.kind == "tip" and _CHINESE_NEGATION.match(text) is not None),
-        codes=read_codes(text if vocabulary.kind == "product" else "", main + bracketed),
+        variants=every & vocabulary.variants,
+        negated=not every.isdisjoint(vocabulary.negations),
+        numbers=numbers,
+        part_numbers=part_numbers(text, vocabulary) if vocabulary.kind == "product" else (),
         measures=measures,
-        brand="".join(plain_words(brand)) if vocabulary.kind == "product" else "",
-        address=tuple(vocabulary.address_words.join(plain_words(fold(address)))) if address else (),
+        model_name=_model_name(main, core, vocabulary) if numbers and vocabulary.kind == "product" else (),
+        initials=_initials(outside, vocabulary) if vocabulary.kind != "product" else frozenset(),
+        brand="".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
+        if brand
+        else "",
+        model="".join(terms(model, vocabulary)) if model else "",
+        address=read_address(address, vocabulary) if address else street,
     )
 
 
@@ -81,24 +118,46 @@ def terms(folded: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def _core(words: list[str], vocabulary: Vocabulary) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word for word in words if not _says_nothing(word, vocabulary)))
+    core = [word for word in words if word not in vocabulary.weak and not _asked_in_chinese(word, vocabulary)]
+    if vocabulary.kind == "brand":
+        named = [word for word in core if word not in vocabulary.trades] or core
+        while len(named) > 1 and (
+            named[-1] in vocabulary.company_suffixes or named[-1] in vocabulary.regions
+        ):
+            named.pop()
+        core = named[1:] if len(named) > 1 and named[0] == "group" else named
+    return tuple(dict.fromkeys(core))
 
 
-def _says_nothing(word: str, vocabulary: Vocabulary) -> bool:
-    return (
-        word in vocabulary.filler
-        or word in vocabulary.generic
-        or word in vocabulary.descriptive
-        or (word in vocabulary.question and not has_digit(word))
-        or (vocabulary.kind == "brand" and word in vocabulary.company_suffixes)
-        or (is_unspaced(word) and len(word) > 1 and word in vocabulary.question_text)
-    )
+def _model_name(main: list[str], core: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
+    for at, word in enumerate(core):
+        if has_digit(word):
+            position = main.index(word)
+            names_a_range = "for" in main[:position] or main[position + 1 : position + 2] == ["series"]
+            return core[: at + 1] if at and is_model_number(word, vocabulary) and not names_a_range else ()
+    return ()
 
 
-def _with_fields(text: str, brand: str, model: str, capacity: str, vocabulary: Vocabulary) -> str:
-    """The name, with whatever the structured fields add to it."""
-    if not (brand or model or capacity):
-        return text
-    said = "".join(plain_words(text))
-    brand, model = ("" if "".join(plain_words(field)) in said else field for field in (brand, model))
-    return f"{brand} {text} {model} ({capacity})"
+def _initials(text: str, vocabulary: Vocabulary) -> frozenset[str]:
+    """With the small words and without: `BOA` and `BA`."""
+    words = plain_words(text)
+    choices = (words, [word for word in words if word not in vocabulary.filler])
+    return frozenset("".join(word[0] for word in choice) for choice in choices if len(choice) > 1)
+
+
+def _asked_in_chinese(word: str, vocabulary: Vocabulary) -> bool:
+    return word in vocabulary.question_text and len(word) > 1 and is_unspaced(word)
+
+
+def _given(field: str, vocabulary: Vocabulary) -> str:
+    """A structured field, unless the model only filled it with `N/A` or the like."""
+    folded = fold(field).strip()
+    return "" if folded in vocabulary.placeholders else folded
+
+
+def _unsaid(field: str, text: str) -> str:
+    """What a structured field adds to the name."""
+    if "".join(plain_words(field)) in "".join(plain_words(text)):
+        return ""
+    said = set(plain_words(text))
+    return " ".join(word for word in field.split() if not said.issuperset(plain_words(word)))

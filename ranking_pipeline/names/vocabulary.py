@@ -9,7 +9,7 @@ from typing import get_args
 
 from ranking_pipeline.names.model import Kind, MergeRules
 from ranking_pipeline.names.spelling import fold
-from ranking_pipeline.names.words import Phrases, plain_words
+from ranking_pipeline.names.words import Phrases, has_digit, plain_words
 
 # A list holds words for every kind of topic under `all`, and for one kind under that kind's name.
 _BUILT_IN: dict[str, dict[str, str]] = tomllib.loads(
@@ -35,15 +35,20 @@ class Vocabulary:
     phrases: Phrases
     filler: frozenset[str]
     generic: frozenset[str]
-    descriptive: frozenset[str]
+    weak: frozenset[str]
+    """Filler, generic and descriptive words, and the question's own: none tells two names apart."""
+    placeholders: frozenset[str]
+    trades: frozenset[str]
+    regions: frozenset[str]
     variants: frozenset[str]
     accessories: frozenset[str]
-    colours: frozenset[str]
     negations: frozenset[str]
-    opposites: tuple[tuple[str, str], ...]
+    alternatives: tuple[frozenset[str], ...]
+    component_prefixes: tuple[str, ...]
     model_suffixes: frozenset[str]
     company_suffixes: frozenset[str]
     address_words: Phrases
+    street_types: frozenset[str]
     units: dict[str, Unit]
     measure: re.Pattern[str]
     question: frozenset[str]
@@ -66,32 +71,39 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
         return [fold(entry).strip() for entry in (*built_in, *dict(added).get(name, ())) if entry.strip()]
 
     word_lists = ["filler_words", "generic_words", "descriptive_words", "variant_words", "accessory_words"]
-    word_lists += ["colours", "negations", "company_suffixes"]
+    word_lists += ["trade_words", "regions", "negations", "company_suffixes"]
     phrases = Phrases([entry for name in [*word_lists, "synonyms"] for entry in entries(name)])
 
     def words(name: str) -> frozenset[str]:
         return frozenset(phrases.term(entry) for entry in entries(name))
 
+    address_words = Phrases(entries("address_words") + entries("street_types"))
+    asked = frozenset(word for word in phrases.join(plain_words(fold(question))) if not has_digit(word))
     units = _units(entries("units"))
     spellings = "|".join(re.escape(unit) for unit in sorted(units, key=len, reverse=True))
-    opposites = [entry.partition("/") for entry in entries("opposites")]
     return Vocabulary(
         kind=kind,
         phrases=phrases,
         filler=words("filler_words"),
         generic=words("generic_words"),
-        descriptive=words("descriptive_words"),
+        weak=words("filler_words") | words("generic_words") | words("descriptive_words") | asked,
+        placeholders=frozenset(entries("placeholders")),
+        trades=words("trade_words"),
+        regions=words("regions"),
         variants=words("variant_words"),
         accessories=words("accessory_words"),
-        colours=words("colours"),
         negations=words("negations"),
-        opposites=tuple((phrases.term(one), phrases.term(other)) for one, _, other in opposites),
+        alternatives=tuple(
+            frozenset(map(phrases.term, entry.split("/"))) for entry in entries("alternatives")
+        ),
+        component_prefixes=tuple(entries("component_prefixes")),
         model_suffixes=frozenset(entries("model_suffixes")),
         company_suffixes=words("company_suffixes"),
-        address_words=Phrases(entries("address_words")),
+        address_words=address_words,
+        street_types=frozenset(map(address_words.term, entries("street_types"))),
         units=units,
         measure=re.compile(rf"(?<![a-z\d.])(\d*\.?\d+)[ -]*({spellings})(?![a-z\d]|-\d)"),
-        question=frozenset(phrases.join(plain_words(fold(question)))),
+        question=asked,
         question_text=fold(question),
     )
 

@@ -36,22 +36,28 @@ def is_unspaced(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def _singular(word: str) -> str:
-    if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or has_digit(word):
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "series")) or has_digit(word):
         return word
     if word.endswith("ies") and len(word) > 5:
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
 
 
-def is_typo(one: str, other: str) -> bool:
-    """One slip in a long word. In a short word, or at its start, one letter makes another word."""
-    shortest = min(len(one), len(other))
-    if shortest < 5 or one[0] != other[0] or OSA.distance(one, other, score_cutoff=1) > 1:
+def is_typo(one: str, other: str, alone: bool = False) -> bool:
+    """One slip in a long word, or an -ing. In a short word, or at either end, one letter makes another word.
+
+    A word that is a name `alone` has no other words to vouch for it, and must be longer still.
+    """
+    short, long = sorted((one, other), key=len)
+    if len(short) < 4 or short[0] != long[0] or not (one + other).isalpha() or is_unspaced(one):
         return False
-    if not (one + other).isalpha() or is_unspaced(one):
+    if long in (f"{short}ing", f"{short.removesuffix('e')}ing"):
+        return not alone or len(short) > 6
+    if OSA.distance(one, other, score_cutoff=1) > 1:
         return False
-    same_letters = set(one) == set(other)
-    return same_letters or (shortest >= 6 and one[-2:] == other[-2:])
+    if set(one) == set(other) and one[-1] == other[-1]:
+        return len(long) >= 5 + alone
+    return len(short) >= 6 + alone and one[-2:] == other[-2:]
 
 
 class Phrases:
