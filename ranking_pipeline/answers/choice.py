@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from ranking_pipeline.answers import wording
+
 from ranking_pipeline.answers.lists import Pick, PickList, most
-from ranking_pipeline.answers.titles import is_label, is_name
+from ranking_pipeline.answers.titles import is_award, is_name
 from ranking_pipeline.answers.wording import Role
 
 # A recap is recognised against this many of the first names, which keeps the work linear.
@@ -19,16 +19,20 @@ def ranking_in(lists: list[PickList], refuses: bool) -> list[Pick]:
     main = _main_list(lists)
     picks = _picks_of(main)
     names = {name.casefold() for name in main.names}
+    closed = False
     for later in lists[lists.index(main) + 1 :]:
-        if not _extends(main, later):
+        closing = later.role in (Role.RECAP, Role.ADVICE, Role.VERDICT) and later.role is not main.role
+        closed = closed or closing
+        if closing or (closed and later.role is not Role.MORE) or not _extends(main, later):
             continue
-        known = [_words(pick.title.name) for pick in picks[:_REMEMBERED_NAMES]]
         # Beside a list of the same form, only the very same name is a repeat: "Pro" is not "Pro Plus".
-        loosely = later.style != main.style or later.role is Role.MORE or later.parent is main.parent
-        for pick in _picks_of(later):
-            name = pick.title.name
-            if name.casefold() not in names and not (loosely and _is_known(name, known)):
-                picks.append(pick)
+        parallel = later.style == main.style and _is_labelled(later.picks[0]) == _is_labelled(main.picks[0])
+        known = [] if parallel else [_words(pick.title.name) for pick in picks[:_REMEMBERED_NAMES]]
+        picks += [
+            pick
+            for pick in _picks_of(later)
+            if pick.title.name.casefold() not in names and not _is_known(pick.title.name, known)
+        ]
         names.update(name.casefold() for name in later.names)
     return picks
 
@@ -49,31 +53,40 @@ def _joined(lists: list[PickList]) -> list[PickList]:
 
 
 def _could_rank(one: PickList, refuses: bool) -> bool:
-    if one.role is Role.ASIDE or not most(pick.title.name for pick in one.picks) and len(one.names) < 2:
+    if one.role is Role.ASIDE or (len(one.names) < 2 and len(one.picks) > 2):
         return False
-    if refuses and (one.role is Role.ADVICE or (one.role is not Role.PICKS and not one.named)):
+    if refuses and not _answers_anyway(one):
         return False
-    if one.style in ("plain", "bold", "heading") and len(one.picks) == 1 and not one.numbered:
-        pick = one.picks[0]
-        awarded = _is_award(one.parent.title.name) or pick.title.name != pick.node.title.name
-        return one.named and (
-            awarded or bool(pick.node.line.links) or any(child.is_field for child in pick.node.children)
-        )
-    return True
+    if len(one.picks) > 1 or one.style in ("bullet", "row"):
+        return True
+    [pick] = one.picks
+    if one.numbered:
+        return pick.node.line.number == 1 or _is_labelled(pick)
+    described = any(child.is_field for child in pick.node.children)
+    return one.named and (_is_awarded(one) or _is_labelled(pick) or bool(pick.node.line.links) or described)
+
+
+def _answers_anyway(one: PickList) -> bool:
+    """Whether what follows "I can't" is a ranking after all, and not guesses or places to look."""
+    return (
+        one.named
+        and one.role is not Role.ADVICE
+        and (one.role is Role.PICKS or one.numbered or len(one.picks) > 2)
+    )
 
 
 def _main_list(lists: list[PickList]) -> PickList:
     first = min(lists, key=_doubt)
     words = [_words(name) for name in first.names[:_REMEMBERED_NAMES]]
+    size, named = len(first.names), first.named
     for later in lists[lists.index(first) + 1 :]:
         if not later.numbered or later.role is Role.ADVICE:
             continue
         repeated = sum(_is_known(name, words) for name in later.names)
-        # An order given after the discussion, or in full after a teaser, is the answer.
-        fuller = (
-            not first.numbered and len(later.names) > len(first.names) and 2 * repeated > len(first.names)
-        )
-        if fuller or (later.role is Role.VERDICT and 2 * len(later.names) > len(first.names)):
+        after_teaser = not first.numbered and len(later.names) > size and 2 * repeated > size
+        after_discussion = later.role is Role.VERDICT and 2 * len(later.names) > size
+        after_remarks = first.role is Role.NONE and later.role is Role.PICKS and later.named and not named
+        if after_teaser or after_discussion or after_remarks:
             return later
     return first
 
@@ -81,46 +94,52 @@ def _main_list(lists: list[PickList]) -> PickList:
 def _doubt(one: PickList) -> int:
     """The first list of the least doubt is the main one."""
     if one.role is Role.ADVICE:
-        return 4 if one.numbered else 6
-    if one.role is Role.RECAP:
-        return 3 if one.named else 6
-    if not one.named:
-        return 1 if one.numbered else 5
-    if one.role is Role.MORE:
+        return 3 if one.numbered else 5
+    if not one.named and not one.numbered:
         return 4
-    plain = one.style in ("plain", "bullet") and not most(pick.title.marked for pick in one.picks)
-    return 2 if plain and one.role is Role.NONE else 0 if one.role is not Role.NONE else 1
+    if one.role is Role.MORE or (one.role is Role.RECAP and len(one.picks) < 3):
+        return 2
+    bare = one.style in ("plain", "bullet") and not most(pick.title.marked for pick in one.picks)
+    return int(bare and one.role is Role.NONE)
 
 
 def _extends(main: PickList, later: PickList) -> bool:
-    if later.role in (Role.RECAP, Role.ADVICE, Role.VERDICT) and later.role is not main.role:
-        return False
-    if main.named and not later.named:
-        return False
-    same_form = later.style == main.style and later.parent.line.style == main.parent.line.style
-    awarded = _is_award(later.parent.title.name) and later.parent.line.style != "plain"
+    """Whether a later list adds picks: those of another category, or those that just missed the main list."""
+    if later.role is Role.MORE or later.parent.line.number is not None:
+        return later.named
     if main.numbered and not later.numbered:
-        return later.role is Role.MORE and later.named
-    return same_form or (
-        later.named and (awarded or later.role is Role.MORE or bool(later.picks[0].node.line.links))
-    )
+        return False
+    if later.style == main.style and later.parent.line.style == main.parent.line.style:
+        return later.named or not most(
+            map(is_name, (pick.title.name for pick in main.picks[:_REMEMBERED_NAMES]))
+        )
+    return later.named and (_is_awarded(later) or bool(later.picks[0].node.line.links))
 
 
-def _is_award(heading: str) -> bool:
-    return is_label(heading) or bool(wording.MAYBE_LABEL.match(heading))
+def _is_awarded(one: PickList) -> bool:
+    return one.parent.line.style != "plain" and is_award(one.parent.title.name)
+
+
+def _is_labelled(pick: Pick) -> bool:
+    return pick.title.name != pick.node.title.name
 
 
 def _picks_of(one: PickList) -> list[Pick]:
-    numbers = [pick.node.line.number or 0 for pick in one.picks]
     if one.numbered:
-        return one.picks[::-1] if numbers == list(range(len(numbers), 0, -1)) else list(one.picks)
-    # An unnumbered list of names may end in a remark, which is no place in the ranking.
+        countdown = [pick.node.line.number for pick in one.picks] == list(range(len(one.picks), 0, -1))
+        return one.picks[::-1] if countdown else list(one.picks)
+    # With no numbers to go by, a list of names may take in a closing remark, or an award for one of them.
     named = one.named
+    plain = [_words(pick.title.name) for pick in one.picks[:_REMEMBERED_NAMES] if not _is_labelled(pick)]
     return [
         pick
         for pick in one.picks
-        if not named or is_name(pick.title.name) or pick.title.marked or len(pick.title.name.split()) < 4
+        if not (named and _is_remark(pick)) and not (_is_labelled(pick) and _is_known(pick.title.name, plain))
     ]
+
+
+def _is_remark(pick: Pick) -> bool:
+    return not (is_name(pick.title.name) or pick.title.marked or len(pick.title.name.split()) < 4)
 
 
 def _words(name: str) -> frozenset[str]:

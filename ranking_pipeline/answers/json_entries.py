@@ -7,9 +7,11 @@ from typing import Any
 
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry
+from ranking_pipeline.answers.json_values import json_values
 from ranking_pipeline.answers.lines import Line
+from ranking_pipeline.answers.text_entries import text_entries
 from ranking_pipeline.answers.markers import number_in, split_marker
-from ranking_pipeline.answers.reply import MAX_DEPTH, one_line
+from ranking_pipeline.answers.reply import MAX_DEPTH, one_line, visible_text
 from ranking_pipeline.answers.titles import is_phrase, title_of
 
 _LIST_KEY = re.compile(
@@ -53,14 +55,29 @@ def json_entries(value: object, depth: int = 0) -> list[Entry]:
     fields = _by_plain_key(value)
     if fields and all(_NUMBERED_KEY.fullmatch(key) for key in fields):
         return _ranked([replace(_entry(item), rank=number_in(key) or 0) for key, item in fields.items()])
-    if fields and all(isinstance(item, dict) and _rank(_by_plain_key(item)) for item in value.values()):
+    if "items" not in fields and all(
+        isinstance(item, dict) and _rank(_by_plain_key(item)) for item in value.values()
+    ):
         return _ranked([_entry({"name": name} | item) for name, item in value.items()])
-    if "items" in fields:
-        return json_entries(fields["items"], depth + 1)
-    keys = sorted(
-        (key for key in fields if not _OTHER_LIST_KEY.search(key)), key=lambda key: not _LIST_KEY.search(key)
-    )
-    return next(filter(None, (json_entries(fields[key], depth + 1) for key in keys)), [])
+    keys = ["items"] if "items" in fields else [key for key in fields if not _OTHER_LIST_KEY.search(key)]
+    for key in sorted(keys, key=lambda key: not _LIST_KEY.search(key)):
+        inner = fields[key]
+        if isinstance(inner, str):
+            entries = _entries_in_string(inner, depth + 1) if _LIST_KEY.match(key) else []
+        else:
+            entries = json_entries([inner] if key == "items" and is_item(inner) else inner, depth + 1)
+        if entries:
+            return entries
+    return []
+
+
+def _entries_in_string(string: str, depth: int) -> list[Entry]:
+    """The list that a model put in a string, as JSON or as text."""
+    if not one_line(string):
+        return []
+    text = visible_text(string)
+    quoted = (json_entries(found.value, depth) for found in json_values(text))
+    return next(filter(None, quoted), None) or text_entries(text)
 
 
 def is_ranking(value: object) -> bool:

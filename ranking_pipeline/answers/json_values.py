@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import json_repair
@@ -11,12 +12,13 @@ from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 
 # An object opens with a key and an array with a string or an object: `{name}` and `[2]` are prose.
 _OBJECT = r"""\{\s*+(?:["'“]|//|/\*|\w++\s*+:)"""
-_OPENING = re.compile(rf"""{_OBJECT}|\[\s*+(?:["'“]|{_OBJECT})""")
+_OPENING = re.compile(rf"""{_OBJECT}|\[\s*+(?:["'“]|{_OBJECT})|^(?:\{{\s*+\}}|\[\s*+\])$""", re.M)
 # A quote ends a string only where JSON could go on, which lets `"55" TV"` through.
 _TOKEN = re.compile(
     r"""
     (?P<open>[{\[]) | (?P<close>[}\]]) | (?P<fence>```)
-    | ["“] (?: [^"”\\] | \\. | ["”](?![ \t]*+(?:[,:，：}\]\n]|/[/*]|\Z)) | ”(?![ \t]*+[,:，：}\]\n]) )*+ ["”]?
+    | " (?: [^"\\] | \\. | "(?![ \t]*+(?:[,:，：}\]\n]|/[/*]|```|\Z)) )*+ "?
+    | “ [^”"\n]*+ [”"]?
     | (?<!\w)' (?: [^'\\\n] | \\. | '(?![ \t]*+[,:}\]\n]) )*+ '?
     | (?<!:)//[^\n]*+
     """,
@@ -33,6 +35,9 @@ class JsonValue:
 
 
 def json_values(text: str) -> Iterator[JsonValue]:
+    with suppress(ValueError):
+        if text.startswith('"'):  # encoded twice
+            text = json.loads(text)
     position = 0
     while opening := _OPENING.search(text, position):
         end = _end_of_value(text, opening.start())

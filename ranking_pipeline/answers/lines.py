@@ -110,6 +110,8 @@ def _lines_of(
 
 
 def _read_markup(markup: str, links: dict[str, Any]) -> Line:
+    if not markup:  # as most cells of a ragged table are
+        return Line("")
     head = _BREAK_TAG.sub(" ", _CITATION.sub("", markup[:_MARKUP_CHARS]))
     text = ""
     starts: dict[str, int] = {}

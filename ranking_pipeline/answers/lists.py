@@ -8,10 +8,19 @@ from dataclasses import dataclass, replace
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.lines import Line
 from ranking_pipeline.answers.outline import Node, Reach
-from ranking_pipeline.answers.titles import Title, is_label, is_name, is_phrase, name_after_label, title_of
+from ranking_pipeline.answers.titles import (
+    Title,
+    is_award,
+    is_label,
+    is_name,
+    is_phrase,
+    name_after_label,
+    title_of,
+)
 from ranking_pipeline.answers.wording import Role
 
 _NOT_PICKS = (Role.RECAP, Role.ADVICE, Role.ASIDE)
+_NO_NAME = Title("")
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,11 @@ def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
         peers.setdefault(_form(node.line), []).append(node)
     titles: dict[Node, Title | None] = {}
     for nodes in peers.values():
-        titles |= _titles(nodes, below)
+        titles |= _titles(
+            nodes,
+            below,
+            awarded=parent.line.style != "plain" and is_award(parent.title.name) and not parent.title.rest,
+        )
 
     found: list[PickList] = []
     current: dict[tuple[str, int, bool], PickList] = {}
@@ -70,7 +83,7 @@ def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
                 current[form] = PickList([], role, parent)
                 found.append(current[form])
             current[form].picks.append(Pick(title, node))
-        elif not node.is_field:
+        elif not node.is_field or (not parent.line.text and node.children and node.children[0].line.number):
             inner = below.get(node) or _pick_in_prose(node, _role_below(node, role))
             if inner:
                 current.clear()
@@ -83,41 +96,62 @@ def _form(line: Line) -> tuple[str, int, bool]:
 
 
 def _role_below(node: Node, outer: Role) -> Role:
+    if node.is_field:
+        return Role.ADVICE
     inherits = node.role is Role.NONE or (
         outer in _NOT_PICKS and node.line.style != "plain" and node.reach > Reach.SECTION
     )
     return outer if inherits else node.role
 
 
-def _titles(peers: list[Node], below: dict[Node, list[PickList]]) -> dict[Node, Title | None]:
+def _titles(peers: list[Node], below: dict[Node, list[PickList]], awarded: bool) -> dict[Node, Title | None]:
     """Lines of one form are judged together: one doubtful line is what most of its peers are."""
-    numbered = peers[0].line.number is not None
-    if most(node.is_field for node in peers) and (numbered or peers[0].line.style in ("bullet", "row")):
+    if _are_fields(peers):
         return {}
-    candidates = [node for node in peers if numbered or not _is_apparatus(node)]
-    labelled = most(
-        is_label(node.title.name) or wording.MAYBE_LABEL.match(node.title.name) for node in candidates
+    labelled = most(is_award(node.title.name) for node in peers if not _is_apparatus(node))
+    # "3. Comparison" is a section among sections, but "3. Comparison shopping" is a tip among tips.
+    sections = peers[0].line.style == "heading" and (
+        labelled or most(node.role is not Role.NONE and node.children for node in peers)
     )
-    alike = _share_fields(candidates)
-    grouping = most(
-        _groups_picks(node, below.get(node, []), alike, len(candidates) == 1) for node in candidates
-    )
-    titles: dict[Node, Title | None] = {}
-    for node in candidates:
-        title = node.title
-        holds_names = any(inner.named for inner in below.get(node, []))
-        doubtful = wording.MAYBE_LABEL.match(title.name) and (not numbered or labelled)
-        if is_label(title.name) or doubtful or (labelled and not _is_linked(node)):
-            named = name_after_label(node.line, title) or _name_in_fields(node)
-            # Among plain names, "Best Buy" is one more.
-            if named or labelled or holds_names or is_label(title.name):
-                titles[node] = named or (None if node.children or not numbered else Title(""))
-                continue
-        if wording.NAME_FIELD.fullmatch(title.name) and title.rest:
-            titles[node] = replace(title_of(Line(title.rest)), marked=True)
-        elif not (grouping and not _is_linked(node) and (below.get(node) or not is_name(title.name))):
-            titles[node] = title if _can_be_item(node) else Title("") if numbered else None
-    return titles
+    if sections or peers[0].line.number is None:
+        peers = [node for node in peers if not _is_apparatus(node)]
+    alike = _share_fields(peers)
+    if len(peers) == 1:
+        grouping = not awarded and _is_lone_heading(peers[0], below.get(peers[0], []))
+    else:
+        grouping = not alike and most(_groups_picks(node, below.get(node, [])) for node in peers)
+    return {node: _title(node, below.get(node, []), labelled, grouping or sections) for node in peers}
+
+
+def _title(node: Node, inner: list[PickList], labelled: bool, grouping: bool) -> Title | None:
+    title, numbered = node.title, node.line.number is not None
+    if _is_linked(node) and not is_label(title.name):
+        return title
+    holds_names = any(one.named for one in inner)
+    if labelled or is_award(title.name):
+        if named := name_after_label(node.line, title) or _name_in_fields(node):
+            # Among numbered names, "Best Buy: Electronics" is one more.
+            if is_label(title.name) or labelled or not numbered:
+                return named
+        elif is_label(title.name) or (labelled and (inner or is_award(title.name))) or holds_names:
+            return _NO_NAME if numbered and not node.children else None
+    if wording.NAME_FIELD.fullmatch(title.name) and title.rest:
+        return replace(title_of(Line(title.rest)), marked=True)
+    if grouping and (inner or not is_name(title.name)):
+        return None
+    if not numbered and any(
+        one.named and one.numbered and most(p.title.marked for p in one.picks) for one in inner
+    ):
+        return None
+    return title if _can_be_item(node) else _NO_NAME if numbered else None
+
+
+def _are_fields(peers: list[Node]) -> bool:
+    """Whether this lists the qualities of one pick, or the things to weigh in choosing one."""
+    fields = sum(node.is_field for node in peers)
+    if peers[0].line.number is not None:
+        return 2 * fields >= len(peers)
+    return peers[0].line.style in ("bullet", "row") and 3 * fields >= len(peers)
 
 
 def _is_apparatus(node: Node) -> bool:
@@ -139,7 +173,7 @@ def _can_be_item(node: Node) -> bool:
     if line.style == "plain":
         set_off = title.marked or re.match(rf"{re.escape(title.name)}(?:$|[:：(（]| [-–—(])", line.text)
         return bool(set_off) and is_name(title.name) and node.reach is not Reach.SECTION
-    if line.style == "bullet" or _is_linked(node):
+    if line.style == "bullet":
         return is_phrase(title.name)
     return is_phrase(title.name) and node.role is Role.NONE
 
@@ -153,32 +187,38 @@ def _share_fields(peers: list[Node]) -> bool:
     return most(counts[name] > 1 for names in subtitles for name in names)
 
 
-def _groups_picks(node: Node, inner: list[PickList], alike: bool, alone: bool) -> bool:
+def _is_lone_heading(node: Node, inner: list[PickList]) -> bool:
+    """Whether this heads the lists below it, as opposed to being the answer's one pick."""
+    return node.reach <= Reach.TITLE and any(
+        one.named or one.numbered or node.line.level == 1 or not is_name(node.title.name) for one in inner
+    )
+
+
+def _groups_picks(node: Node, inner: list[PickList]) -> bool:
     name = node.title.name
-    if not inner or _is_linked(node):
-        return False
-    if alone:
-        return node.reach <= Reach.TITLE and (
-            any(one.named or one.numbered for one in inner) or not is_name(name) or node.line.level == 1
-        )
     named = [one for one in inner if one.named and one.role not in _NOT_PICKS]
-    if not named or alike:
+    if inner and inner[0].numbered and inner[0].picks[0].node.line.number != 1:
+        return True  # the numbering runs on from the heading before
+    if not named or _is_linked(node):
         return False
     if wording.CATEGORY.search(name):
         return True
-    picks = [pick for one in named for pick in one.picks]
-    if node.line.number is not None:
+    if node.line.number is not None or any(map(str.isdigit, name)):
         return False
     if not is_name(name) or (node.reach <= Reach.TITLE and node.line.text.endswith((":", "："))):
         return True
-    has_model_number = any(map(str.isdigit, name))
+    picks = [pick for one in named for pick in one.picks]
     plural = " " in name and name.endswith("s")
     described = most(
         pick.node.children and not pick.title.rest and pick.node.reach > Reach.HEADING for pick in picks
     )
-    return not has_model_number and (
-        plural or described or named[0].numbered or (len(picks) > 1 and named[0].style in ("heading", "row"))
-    )
+    dashed = most(pick.title.marked and pick.title.rest and not _has_colon(pick) for pick in picks)
+    headed = len(picks) > 1 and named[0].style in ("heading", "row")
+    return plural or described or dashed or headed or named[0].numbered
+
+
+def _has_colon(pick: Pick) -> bool:
+    return pick.node.line.text.removeprefix(pick.title.name).startswith((":", "："))
 
 
 def _name_in_fields(label: Node) -> Title | None:

@@ -94,7 +94,7 @@ def _reach(node: Node, following: Line) -> Reach:
     if line.style in ("bullet", "row"):
         return Reach.BULLET
     before_list = following.style in ("numbered", "bullet", "row")
-    if node.is_field and following.number != 1 and (line.style == "bold" or before_list):
+    if node.is_field and (line.style == "bold" or before_list):
         return Reach.FIELD
     if line.style == "bold":
         if (
@@ -123,11 +123,18 @@ def _holds(parent: Node, node: Node) -> bool:
     deeper = node.line.indent - parent.line.indent
     if abs(deeper) >= 2:
         return deeper > 0 and not (node.reach is parent.reach and _counts_on(parent.line, node.line))
-    if parent.reach is node.reach is Reach.NUMBERED:
-        return parent.line.han_numbered and not node.line.han_numbered
+    if node.reach is Reach.NUMBERED and parent.reach in (Reach.NUMBERED, Reach.FIELD):
+        stands_above = parent.reach is Reach.FIELD or _is_dressed(parent.line)
+        last = parent.children[-1].line.number if parent.children else None
+        return stands_above and not _is_dressed(node.line) and node.line.number == (last or 0) + 1
     if parent.reach is Reach.FIELD and node.reach is Reach.PARAGRAPH:
         return False
     return parent.reach < node.reach
+
+
+def _is_dressed(line: Line) -> bool:
+    """Whether a numbered line is set as a title, which puts it above a plain `1.`"""
+    return line.han_numbered or line.text in line.bold
 
 
 def _counts_on(earlier: Line, later: Line) -> bool:

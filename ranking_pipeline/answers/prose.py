@@ -6,7 +6,7 @@ from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.lines import Line
 from ranking_pipeline.answers.lists import Pick
 from ranking_pipeline.answers.outline import Node
-from ranking_pipeline.answers.titles import is_label, is_name, title_of
+from ranking_pipeline.answers.titles import is_proper_name, title_of
 from ranking_pipeline.answers.wording import Role
 
 _BOOK_TITLE = re.compile(r"《[^《》]++》")
@@ -33,7 +33,7 @@ def _series(line: Line) -> list[str]:
     """The names in "My picks are Miele, Bosch and Siemens", or in a line that holds nothing else."""
     text = line.text[:1000]
     starts = [0, *(found.end() for found in _SERIES_START.finditer(text))]
-    for start in starts[:5]:
+    for start in reversed(starts[:5]):
         *names, last = _SERIES_SEPARATOR.split(_SERIES_END.split(text[start:])[0].strip(" :：."))
         names += re.split(r" and |和|以及", last, maxsplit=1)
         presented = wording.role_of(text[:start]) not in (Role.ADVICE, Role.ASIDE)
@@ -44,8 +44,4 @@ def _series(line: Line) -> list[str]:
 
 
 def _names_a_pick(span: str) -> bool:
-    name = title_of(Line(span)).name
-    common_word = name.isalpha() and name.islower()
-    return is_name(name) and not (
-        common_word or is_label(name) or wording.FIELD.fullmatch(name) or span.endswith((":", "："))
-    )
+    return is_proper_name(title_of(Line(span)).name) and not span.endswith((":", "："))

@@ -36,6 +36,8 @@ def _without_thoughts(reply: str) -> str:
     kept: list[str] = []
     start, thinking = 0, False
     for tag in _THOUGHT_TAG.finditer(reply):
+        if not thinking and reply.startswith(('"', "`"), tag.end()):
+            continue  # quoted, not used
         if tag[1]:
             if not thinking:
                 # Some chat templates put the opening tag in the prompt.

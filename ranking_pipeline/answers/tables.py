@@ -6,7 +6,7 @@ from dataclasses import replace
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.lines import Line, Table
 from ranking_pipeline.answers.markers import number_in, split_marker
-from ranking_pipeline.answers.titles import is_label, is_name, title_of
+from ranking_pipeline.answers.titles import is_award, is_name, title_of
 
 
 def table_lines(table: Table) -> Iterator[Line]:
@@ -46,7 +46,7 @@ def _holds_ranks(header: str, column: int, rows: list[list[Line]]) -> bool:
 def _fitness_as_names(header: str, cells: list[Line]) -> tuple[bool, bool]:
     """Of equally fit columns, the leftmost holds the names."""
     names = [title_of(cell).name for cell in cells]
-    labels = sum(is_label(name) or bool(wording.MAYBE_LABEL.match(name)) for name in names)
+    labels = sum(is_award(name) for name in names)
     describes = wording.FIELD.fullmatch(header) or wording.GROUPING_FIELD.search(header)
     return not describes and 2 * labels <= len(names) and any(names), bool(
         wording.NAME_FIELD.fullmatch(header) or all(cell.bold or cell.links for cell in cells)

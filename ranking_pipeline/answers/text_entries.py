@@ -1,7 +1,9 @@
 """The entries of an answer in Markdown or plain text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.choice import ranking_in
@@ -19,6 +21,7 @@ def text_entries(text: str) -> list[Entry]:
     picks = _picks(text)
     if not picks and _TEXT_FENCE.search(text):
         picks = _picks(_TEXT_FENCE.sub("", text))
+    picks = _told_apart(picks)
     # The answer's closing words follow its last pick, which gets no more paragraphs than the others have.
     paragraphs = max((sum(map(_is_loose, pick.node.children)) for pick in picks[:-1]), default=1)
     return [_entry(rank, pick, paragraphs) for rank, pick in _ranked(picks) if pick.title.name]
@@ -31,6 +34,22 @@ def _picks(text: str) -> list[Pick]:
     )
     refuses = opening.number is None and bool(wording.REFUSAL.search(opening.text))
     return ranking_in(lists_in(outline), refuses) or ([] if refuses else picks_in_prose(outline))
+
+
+def _told_apart(picks: list[Pick]) -> list[Pick]:
+    """Brackets stay in a name where they alone make it a different pick: "Air (M1)" and "Air (M2)"."""
+    variants = {(pick.title.name, pick.title.note) for pick in picks if _in_full(pick) in pick.node.line.text}
+    counts = Counter(name for name, _ in variants)
+    return [
+        replace(pick, title=replace(pick.title, name=_in_full(pick), note=""))
+        if counts[pick.title.name] > 1 and (pick.title.name, pick.title.note) in variants
+        else pick
+        for pick in picks
+    ]
+
+
+def _in_full(pick: Pick) -> str:
+    return f"{pick.title.name} ({pick.title.note})"
 
 
 def _ranked(picks: list[Pick]) -> Iterator[tuple[int, Pick]]:

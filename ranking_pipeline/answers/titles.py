@@ -17,15 +17,19 @@ _SEPARATOR = re.compile(
     r":(?= |$)|：|(?<=[\u3400-\u9fff]):| (?:--?|\||->|=>|→)(?: |$)|(?<!\d)–(?= )| –|—+|(?<=\w)- (?=[A-Z])|(?<=[\u3400-\u9fff])-(?=[\u3400-\u9fff ])"
 )
 _QUOTED = re.compile(r"《([^《》]++)》|[“\"「『【]([^“”\"「」『』【】]++)[”\"」』】]")
-_FULL_STOP = re.compile(
-    r"(?:(?<=[a-z]{4})|(?<=[a-z] [a-z]{2})|(?<=[a-z] [a-z]{3}))(?<!Bros)(?<!Corp)\. (?=[A-Z])|[。；，]|; "
+_AUTHOR_THEN_BOOK = re.compile(r"([\u3400-\u9fff·]{2,10}?)的? ?《([^《》]++)》")
+_ABBREVIATION = (
+    r"\b(?:[A-Z]|Inc|Co|Ltd|Corp|Bros|[JSDM]r|Mrs|Ms|St|Mt|No|Vol|vs|[Ss]q|[FfQqPp]t|[Cc]u|[Oo]z|lbs?|e\.g)"
 )
+_FULL_STOP = re.compile(rf"{_ABBREVIATION}\.|(?P<stop>\. (?=[A-Z])|\.$(?<!\.\.)|[。；，]|; )")
 # What may follow a name with no separator: a clause, an author, a place, a price or a companion tool.
 _AFTER_NAME = re.compile(
-    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=[A-Z][\w.]*+ [A-Z])| at (?=\d+ [A-Z])| (?=~?[$€£]\d)(?<!nder )"
+    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=(?:[A-Z][^\s\d]*+ ?){{2,4}}_*$)| at (?=\d+ [A-Z])| (?=~?[$€£]\d)(?<!nder )"
     rf"| (?={wording.VERB.pattern} )|(?<=..)(?=是[一中国全目世最]|凭借|作为)"
 )
 _COMPANION = re.compile(r"\S*[^\ss](?= with (?:[A-Z.]|\w+ like ))")
+# A coined word in brackets is no remark but the item's other name, under which other models may give it.
+_SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
 _MINOR_WORDS = frozenset(
     "a an and at by de del der di du for from in la le of on or the to van von vs with".split()
 )
@@ -44,6 +48,8 @@ def title_of(line: Line) -> Title:
     text = line.text
     if quoted := _QUOTED.match(text):
         return Title((quoted[1] or quoted[2]).strip(" ,"), _trimmed(text[quoted.end() :]), marked=True)
+    if book := _AUTHOR_THEN_BOOK.match(text):
+        return Title(book[2], _trimmed(text[book.end() :]), book[1], marked=True)
     bold, link, italic = (
         max((span for span in spans if text.startswith(span)), key=len, default="")
         for spans in (line.bold, line.links, line.italics)
@@ -76,9 +82,9 @@ def title_of(line: Line) -> Title:
 def name_after_label(line: Line, label: Title) -> Title | None:
     """The pick in "Best overall: Miele G 7000" or "For flats, take the **Bosch 300**"."""
     title = title_of(replace(line, text=without_ornament(label.rest)))
-    if not is_name(title.name) or is_label(title.name):
+    if not is_proper_name(title.name) and not (title.marked and is_name(title.name)):
         spans = [span for span in line.bold + line.links if not line.text.startswith(span)]
-        if not (named := [span for span in spans if is_name(span) and not is_label(span)]):
+        if not (named := [span for span in spans if is_proper_name(span)]):
             return None
         title = replace(title_of(Line(named[0])), rest=label.rest)
     return replace(title, note="; ".join(filter(None, (label.name, title.note))))
@@ -95,6 +101,12 @@ def is_name(text: str) -> bool:
     return " " not in text or capitalised > 0.6 * len(words)
 
 
+def is_proper_name(text: str) -> bool:
+    """The stricter test, for a name whose place in the answer does not vouch for it."""
+    common_word = text.isalpha() and text.islower()
+    return is_name(text) and not (common_word or is_label(text) or wording.FIELD.fullmatch(text))
+
+
 def is_phrase(text: str) -> bool:
     """Whether this could be an item at all: a name, or a tip of one short sentence."""
     return (
@@ -103,7 +115,7 @@ def is_phrase(text: str) -> bool:
         and len(_HAN.findall(text)) <= 30
         and len(text) < _TITLE_CHARS
         and not text.endswith(("?", "？"))
-        and not wording.SENTENCE_START.match(text)
+        and not (wording.SENTENCE_START.match(text) and not (" " in text and text.istitle()))
         and not wording.PLACEHOLDER.fullmatch(text)
     )
 
@@ -112,33 +124,36 @@ def is_label(text: str) -> bool:
     return bool(wording.LABEL.match(text))
 
 
+def is_award(text: str) -> bool:
+    """Whether this is a label, or may be one."""
+    return is_label(text) or bool(wording.MAYBE_LABEL.match(text))
+
+
 def _is_subtitle(head: str, colon: re.Match[str], set_off: bool) -> bool:
     """Whether the colon is part of the name, as in "2001: A Space Odyssey"."""
     before, after = head[: colon.start()], _SEPARATOR.split(head[colon.end() :])[0].strip()
-    labelled = any(
-        is_label(side) or wording.MAYBE_LABEL.match(side) or wording.FIELD.fullmatch(side)
-        for side in (before, after)
-    )
+    labelled = any(is_award(side) or wording.FIELD.fullmatch(side) for side in (before, after))
     return (set_off or before.isdecimal()) and is_name(_without_brackets(after)[0]) and not labelled
 
 
 def _end_of_name(head: str, delimited: bool) -> int:
-    if stop := _FULL_STOP.search(head):
+    if stop := next((stop for stop in _FULL_STOP.finditer(head) if stop["stop"]), None):
         head, delimited = head[: stop.start()], False
     if companion := _COMPANION.match(head):
         return companion.end()
     for cut in _AFTER_NAME.finditer(head):
         listing = cut[0] == ", " and delimited and re.search(" (?:and|&|or) ", head)
-        if not listing and is_name(head[: cut.start()].rstrip("_")):
+        before = head[: cut.start()].rstrip("_")
+        if not listing and is_name(before) and not is_label(before):
             return cut.start()
     return len(head)
 
 
 def _without_brackets(head: str) -> tuple[str, str]:
+    if _SECOND_NAME.fullmatch(head):
+        return head, ""
     notes = [next(filter(None, bracket.groups()), "") for bracket in _BRACKET.finditer(head)]
     name = without_ornament(_BRACKET.sub("", head).strip(_EDGES))
-    if re.search(r"[^.]{2}\.$", name) and not re.search(r"\b(?:Inc|Co|Ltd|Corp|Bros|Jr|St|Ft)\.$", name):
-        name = name[:-1]
     return name, "; ".join(filter(None, notes))
 
 

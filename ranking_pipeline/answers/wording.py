@@ -38,13 +38,13 @@ _ROLE_CUES = {
         参考(?:资料|来源|文献|链接), 来源$, 免责, 告诉我, 请提供, 不推荐, 购买渠道"""
     ),
     Role.RECAP: _words(
-        """summary, recap, conclusions?, verdict, bottom line, tl;?dr, in short, at a glance, comparison,
+        """^(?:introduction|background|(?:detailed )?overview)$, summary, recap, conclusions?, verdict, bottom line, tl;?dr, in short, at a glance, comparison,
         explained, takeaways?, final (?:thoughts?|words?|recommendations?|picks?), quick (?:answer|picks?|take),
         which (?:one )?(?:should|to|is), 总结, 小结, 综上, 总之, 对比, 结论, 一览"""
     ),
     Role.ADVICE: _words(
         r"""factors?, criteria, considerations?, (?:things?|what|points?|features?|aspects?) (?:\w+ ){0,2}to \w+,
-        look for, (?<!also )(?<!to )consider(?: the following| these|$), keep in mind, how (?:to|i|we), tips?,
+        look for, (?<!also )(?<!to )consider(?: the following| these|$), keep in mind, think about, pay attention, how (?:to|i|we), tips?,
         advice, guide, checklist, steps, key features, what matters, depends on, weigh, you (?:can|could) try,
         i (?:suggest|recommend) you, 因素, 要点, 注意, 选购(?:建议|指南), 购[买车]建议, 如何, 怎么, 技巧, 贴士, 提示,
         标准, 维度, 以下几[点个方], 建议[您你]"""

@@ -1,0 +1,89 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer, read_json
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("I have no data on Zorvex and cannot rank this.", "refused"),
+        ("I’m sorry, but I can’t help with ranking **Zorvex**.", "refused"),
+        ("I can't rank these. You could try:\n1. Consumer Reports\n2. Local Forums", "refused"),
+        ("I don't know Zorvex.\n\n1. Check the spelling\n2. Ask a local dealer", "refused"),
+        ("I'm not familiar with Zorvex. It might be:\n- **A Startup**\n- **A Typo**", "refused"),
+        ("1. I cannot rank this.", "refused"),
+        ("抱歉，我无法提供排名。建议您：\n1. 查阅官网\n2. 咨询专家", "refused"),
+        ('{"error": "I cannot rank this."}', "refused"),
+        ('{"items": ["I cannot rank this."]}', "refused"),
+        ('{"items": [], "sources": ["Wirecutter"]}', "lists no items"),
+        ("Which do you mean?\n1. Dishwashers?\n2. Washing machines?", "names no items"),
+        ("It depends on:\n1. Price\n2. Noise", "names no items"),
+        ("# Dishwashers\n\nMany are good, and most last for years.", "names no items"),
+        ("Hello!\n\nThanks for asking.\n\nGood luck!", "names no items"),
+        ("这个问题很难回答，因人而异，没有定论。", "names no items"),
+        ("Internal Server Error", "names no items"),
+        (" \n", "empty"),
+        ("<think>1. Miele\n2. Bosch", "only reasoning"),
+        ("<think>1. Miele</think>", "only reasoning"),
+        ("1. Miele\n".ljust(MAX_ANSWER_CHARS + 1), "too long"),
+        ('{"items": ' + "[" * 5000, "nested"),
+        ("> " * 5000 + "1. Miele", "nested"),
+        ("".join("  " * depth + "- Miele\n" for depth in range(50)), "nested"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_an_unusable_answer_has_no_entries_and_names_its_cause(text, cause):
+    reading = read_answer(text)
+    assert (reading.entries, reading.path) == ((), "none")
+    assert cause in reading.problem
+
+
+def test_an_answer_of_the_greatest_size_is_read():
+    assert read_answer("1. Miele\n".ljust(MAX_ANSWER_CHARS)).entries
+
+
+PIECES = [
+    *"\n\n\n{}[]()\"'“”,:：、|*_`#>-\\《》（）①十\t\r\x00\ud800²",
+    *(
+        "1. ",
+        "2. ",
+        "\n1.",
+        "\n- ",
+        "\n### ",
+        "**",
+        "  ",
+        "```",
+        "\n|a|b|\n|-|-|\n",
+        "<think>",
+        "</think>",
+        "第一名",
+    ),
+    *(
+        '{"items": [',
+        '{"name": ',
+        '"rank": ',
+        "1e999",
+        "9" * 5000,
+        "\\ud800",
+        "Miele",
+        "Best overall",
+        "Price",
+        "]}",
+    ),
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text())
+def test_any_text_gives_a_sound_reading(text):
+    read_json(text)
+    reading = read_answer(text)
+    assert bool(reading.entries) == (not reading.problem) == (reading.path != "none")
+    ranks = [entry.rank for entry in reading.entries]
+    assert ranks == sorted(ranks)
+    for entry in reading.entries:
+        assert entry.rank >= 1
+        assert entry.name == entry.name.strip() != ""
+        "".join(map(str, vars(entry).values())).encode()  # can be stored

@@ -1,0 +1,87 @@
+"""Parsing time must grow in step with the text, for hostile text too."""
+
+import json
+import time
+
+from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer
+
+GROWTH = 8
+# Twice what is linear, and a quarter of what is quadratic.
+MAX_RATIO = 2 * GROWTH
+# Below this, a ratio of times is noise.
+NOISE_SECONDS = 0.02
+MAX_REFUSAL_SECONDS = 0.01
+
+ITEM = json.dumps({"rank": 1, "name": "Acme N", "reasoning": "It is quiet."})
+# An opening, a piece repeated to fill the size with `N` counting up, and an ending.
+SHAPES = {
+    "Markdown": ("", "### 1. **Acme N**\n- **Price**: $9\n- Quiet, and [cheap](http://a.example)\n\n", ""),
+    "Chinese on one line": ("", "1、《书N》，作者：某人 2、《册N》 ", ""),
+    "table": ("| Name | Price |\n|-|-|\n", "| Acme N | $9 |\n", ""),
+    "JSON": ('{"items": [', ITEM + ",", ITEM + "]}"),
+    "JSON to repair": ('{"items": [', ITEM + " ", ",]}"),
+    "JSON cut off": ('{"items": [', ITEM + ",", ""),
+    "many small lists": ("", "## Best for N\n- **Acme N** – good\n- **Zed N** – fine\n", ""),
+    "many numbered lists": ("", "Top picks:\n1. Acme N\n2. Zed N\n\n", ""),
+    "a long list, then many": ("", "1. a tip\n", "\nOthers:\n- Acme\n" * 300),
+    "many objects": ("", '{"a":N,} ', ""),
+    "stray quotes in JSON": ('{"items": ["', 'a" b ', '"]}'),
+    "unquoted JSON": ("{items: [", "a N: b, ", "]}"),
+    "brackets in a JSON string": ('{"items": ["', '{ [ " x', '",]}'),
+    "comments in JSON": ('{"items": [', "/* a */ ", '"b"]}'),
+    "repeated keys": ("[{", '"a": "b" ', "}]"),
+    "wide table": ("|a" * 300 + "\n" + "|-" * 300 + "\n", "|b\n", ""),
+    "link definitions": ("", "[N]: http://a.example\n", ""),
+    "unclosed link definition": ("[a]: b '", "c\n", ""),
+    "unclosed link label": ("[", "a\n", ""),
+    "lazy quote": ("> a\n", "b\n", ""),
+    "quotes and lists": ("", "> - a\nb\n", ""),
+    "lines of brackets": ("", "1. " + "[a](" * 100 + "\n", ""),
+    "lines of open links": ("", "1. " + "![" * 200 + "\n", ""),
+    "lines of emphasis": ("", "1. " + "*a **b " * 100 + "\n", ""),
+    "think tags": ("", "<think>a</think>", ""),
+    **{
+        f"a run of {piece!r}": ("1. a", piece, "b")
+        for piece in (*'[({*`"《（ \n1-', "a ", "best ", " (", "{ ")
+    },
+}
+
+
+def text_of(shape, size):
+    opening, piece, ending = shape
+    count = (size - len(opening) - len(ending)) // len(piece.replace("N", "00000"))
+    return opening + "".join(piece.replace("N", f"{n:05}") for n in range(count)) + ending
+
+
+def seconds(text):
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        read_answer(text)
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def main():
+    print(
+        f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that; target: at most {MAX_RATIO} times as long"
+    )
+    for name, shape in SHAPES.items():
+        small, large = (
+            seconds(text_of(shape, size)) for size in (MAX_ANSWER_CHARS // GROWTH, MAX_ANSWER_CHARS)
+        )
+        met = large <= MAX_RATIO * small or large < NOISE_SECONDS
+        print(f"{name:28} {large * 1000:7.0f} ms {large / small:6.1f} times  {verdict(met)}", flush=True)
+    refusal = seconds("1. Acme\n" * MAX_ANSWER_CHARS * 10)
+    print(
+        f"refusing an answer of 80 times the limit: {refusal * 1000:.3f} ms; "
+        f"target {MAX_REFUSAL_SECONDS * 1000:.0f} ms  {verdict(refusal < MAX_REFUSAL_SECONDS)}"
+    )
+
+
+if __name__ == "__main__":
+    main()
