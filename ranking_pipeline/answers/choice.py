@@ -13,7 +13,10 @@ _REMEMBERED_NAMES = 50
 
 
 def ranking_in(lists: list[PickList], refuses: bool) -> list[Pick]:
-    lists = [one for one in _joined(lists) if _could_rank(one, refuses)]
+    lists = _joined(lists)
+    # One heading alone is a pick where headings of its level are picks elsewhere.
+    levels = {one.picks[0].node.line.level for one in lists if len(one.picks) > 1} - {0}
+    lists = [one for one in lists if _could_rank(one, refuses, levels)]
     if not lists:
         return []
     main = _main_list(lists)
@@ -52,7 +55,7 @@ def _joined(lists: list[PickList]) -> list[PickList]:
     return joined
 
 
-def _could_rank(one: PickList, refuses: bool) -> bool:
+def _could_rank(one: PickList, refuses: bool, levels: set[int]) -> bool:
     if one.role is Role.ASIDE or (len(one.names) < 2 and len(one.picks) > 2):
         return False
     if refuses and not _answers_anyway(one):
@@ -62,7 +65,7 @@ def _could_rank(one: PickList, refuses: bool) -> bool:
     [pick] = one.picks
     if one.numbered:
         return pick.node.line.number == 1 or _is_labelled(pick)
-    described = any(child.is_field for child in pick.node.children)
+    described = pick.node.line.level in levels or any(child.is_field for child in pick.node.children)
     return one.named and (_is_awarded(one) or _is_labelled(pick) or bool(pick.node.line.links) or described)
 
 
@@ -83,7 +86,14 @@ def _main_list(lists: list[PickList]) -> PickList:
         if not later.numbered or later.role is Role.ADVICE:
             continue
         repeated = sum(_is_known(name, words) for name in later.names)
-        after_teaser = not first.numbered and len(later.names) > size and 2 * repeated > size
+        fuller = not first.numbered and len(later.names) > size and 2 * repeated > size
+        after_teaser = fuller or (
+            first.role is Role.RECAP
+            and later.role is not Role.MORE
+            and later.named
+            and len(later.names) >= size
+            and not first.numbered
+        )
         after_discussion = later.role is Role.VERDICT and 2 * len(later.names) > size
         after_remarks = first.role is Role.NONE and later.role is Role.PICKS and later.named and not named
         if after_teaser or after_discussion or after_remarks:
@@ -99,7 +109,7 @@ def _doubt(one: PickList) -> int:
         return 4
     if one.role is Role.MORE or (one.role is Role.RECAP and len(one.picks) < 3):
         return 2
-    bare = one.style in ("plain", "bullet") and not most(pick.title.marked for pick in one.picks)
+    bare = one.style in ("plain", "bullet") and not one.marked
     return int(bare and one.role is Role.NONE)
 
 
@@ -113,7 +123,9 @@ def _extends(main: PickList, later: PickList) -> bool:
         return later.named or not most(
             map(is_name, (pick.title.name for pick in main.picks[:_REMEMBERED_NAMES]))
         )
-    return later.named and (_is_awarded(later) or bool(later.picks[0].node.line.links))
+    return later.named and (
+        _is_awarded(later) or _is_labelled(later.picks[0]) or bool(later.picks[0].node.line.links)
+    )
 
 
 def _is_awarded(one: PickList) -> bool:

@@ -13,17 +13,18 @@ from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 # An object opens with a key and an array with a string or an object: `{name}` and `[2]` are prose.
 _OBJECT = r"""\{\s*+(?:["'“]|//|/\*|\w++\s*+:)"""
 _OPENING = re.compile(rf"""{_OBJECT}|\[\s*+(?:["'“]|{_OBJECT})|^(?:\{{\s*+\}}|\[\s*+\])$""", re.M)
-# A quote ends a string only where JSON could go on, which lets `"55" TV"` through.
+# A quote ends a string only where JSON could go on, which lets `"a 55" screen"` through.
+_GOES_ON = r"""[ \t]*+(?: [:：}\]\n] | (?<=\ )["'] | /[/*] | ``` | \Z
+    | [,，]\s*+(?: ["'“{}\[\]/\d`-] | \w++\s*+: | true | false | null | None | \Z ) )"""
 _TOKEN = re.compile(
-    r"""
-    (?P<open>[{\[]) | (?P<close>[}\]]) | (?P<fence>```)
-    | " (?: [^"\\] | \\. | "(?![ \t]*+(?:[,:，：}\]\n]|/[/*]|```|\Z)) )*+ "?
-    | “ [^”"\n]*+ [”"]?
-    | (?<!\w)' (?: [^'\\\n] | \\. | '(?![ \t]*+[,:}\]\n]) )*+ '?
-    | (?<!:)//[^\n]*+
-    """,
+    rf"""(?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<fence>```) | (?P<comment> (?<!:)//[^\n]*+ | /\*.*?(?:\*/|\Z) )
+    | " (?P<double> (?: [^"\\] | \\. | "(?!{_GOES_ON}) )*+ ) "?
+    | (?<!\w)' (?P<single> (?: [^'\\\n] | \\. | '(?!{_GOES_ON}) )*+ ) '?
+    | “ (?P<curly> [^”"\n]*+ ) [”"]?""",
     re.X | re.S,
 )
+_ESCAPES = re.compile(r"""(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++|\\'""")
+_STAND_IN = re.compile("\ue000([0-9]+)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class JsonValue:
     length: int
     repaired: bool = False
     cut_off: bool = False
+    in_code: bool = False  # as in `config = {...}`
 
 
 def json_values(text: str) -> Iterator[JsonValue]:
@@ -40,11 +42,16 @@ def json_values(text: str) -> Iterator[JsonValue]:
             text = json.loads(text)
     position = 0
     while opening := _OPENING.search(text, position):
-        end = _end_of_value(text, opening.start())
+        start = opening.start()
+        end = _end_of_value(text, start)
         if end is None:
-            yield JsonValue(None, len(text) - opening.start(), cut_off=True)
+            yield JsonValue(None, len(text) - start, cut_off=True)
             return
-        yield _load(text[opening.start() : end])
+        in_code = text.endswith(("=", "= ", "("), 0, start)
+        try:
+            yield JsonValue(json.loads(text[start:end]), end - start, in_code=in_code)
+        except (ValueError, RecursionError):
+            yield JsonValue(_repaired(text[start:end]), end - start, repaired=True, in_code=in_code)
         position = end
 
 
@@ -61,11 +68,30 @@ def _end_of_value(text: str, start: int) -> int | None:
     return None
 
 
-def _load(source: str) -> JsonValue:
+def _repaired(source: str) -> object:
+    # json-repair sees the structure alone. Its guesses at where a string ends can swallow the items that
+    # follow, and take time that grows with the square of the string.
+    strings: list[str] = []
+
+    def stand_in(token: re.Match[str]) -> str:
+        if token.lastgroup not in ("double", "single", "curly"):
+            return " " if token.lastgroup == "comment" else token[0]
+        strings.append(_ESCAPES.sub(_unescaped, token[token.lastgroup]))
+        return f'"\ue000{len(strings) - 1}" '
+
+    def restored(value: object) -> object:
+        if isinstance(value, dict):
+            return {restored(key): restored(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return _STAND_IN.sub(lambda found: strings[int(found[1])], value) if isinstance(value, str) else value
+
+    skeleton = _TOKEN.sub(stand_in, source.replace("\ue000", "")).replace("，", ",").replace("：", ":")
     try:
-        return JsonValue(json.loads(source), len(source))
-    except (ValueError, RecursionError):
-        try:
-            return JsonValue(json_repair.loads(source, skip_json_loads=True), len(source), repaired=True)
-        except (ValueError, RecursionError):
-            return JsonValue(None, len(source))
+        return restored(json_repair.loads(skeleton))
+    except (ValueError, IndexError, RecursionError):
+        return None
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    return "'" if escapes[0] == "\\'" else str(json.loads(f'"{escapes[0]}"'))

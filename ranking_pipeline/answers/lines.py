@@ -8,7 +8,8 @@ from typing import Any, Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from ranking_pipeline.answers.markers import break_run_on_lists, split_marker, without_ornament
+from ranking_pipeline.answers.markers import has_major_marker, split_marker, without_ornament
+from ranking_pipeline.answers.near_markdown import as_markdown
 from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable, one_line
 
 Style = Literal["heading", "numbered", "bullet", "row", "bold", "plain"]
@@ -25,7 +26,7 @@ _INLINE = MarkdownIt("commonmark", {"html": False, "maxNesting": 6})
 _LINK = r"\[[^\[\]]*+\](?:\[\d++\]|\([^()]*+\))"
 _CITATION = re.compile(
     rf"\((?:{_LINK}[,; ]*+)++\)|(?<!\])\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*+\](?:\([^()]*+\)|\[\^?\d{{1,3}}\])*+"
-    r"|【\d[^【】]{0,40}】|\[citation:\d++\]"
+    r"|【\d[^【】]{0,40}】|\[citation:\d++\]|<sup>[^<]{0,40}</sup>|~~[^~]{1,80}~~"
 )
 _BREAK_TAG = re.compile(r"<br ?/?>")
 
@@ -35,7 +36,7 @@ class Line:
     text: str
     style: Style = "plain"
     number: int | None = None
-    han_numbered: bool = False  # `一、`, which stands above `1.`
+    major_number: bool = False  # `一、` or `I.`, which stands above `1.`
     level: int = 0  # of a heading
     indent: int = 0
     opens_paragraph: bool = False
@@ -50,7 +51,7 @@ class Table:
 
 
 def blocks_of(text: str) -> Iterator[Line | Table]:
-    source = break_run_on_lists(text).expandtabs(4).split("\n")
+    source = as_markdown(text).expandtabs(4).split("\n")
     links: dict[str, Any] = {}
     tokens = _BLOCKS.parse("\n".join(source), links)
     if any(token.level > 2 * MAX_DEPTH + 1 for token in tokens):
@@ -85,8 +86,8 @@ def _lines_of(
         if offset == 0 and item.type == "list_item_open":
             if len(item.info) > 3:  # a year, as in "1984. A novel"
                 text = f"{item.info}. {text}"
-            elif item.info:
-                number = int(item.info)
+            elif item.info and number != int(item.info):  # the second number is in the name: "2. No. 7 Serum"
+                number, text = int(item.info), line.text
             style = "bullet" if number is None else "numbered"
         elif block.type == "heading_open":
             style = "heading"
@@ -100,9 +101,7 @@ def _lines_of(
                 text=text,
                 style=style,
                 number=number,
-                han_numbered=number is not None
-                and line.text[:1] in "一二三四五六七八九十第"
-                and text != line.text,
+                major_number=has_major_marker(line.text),
                 level=int(block.tag[1]) if style == "heading" else 0,
                 indent=len(row) - len(row.lstrip()),
                 opens_paragraph=offset == 0,

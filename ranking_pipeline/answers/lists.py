@@ -52,6 +52,10 @@ class PickList:
         """Whether these are proper names, as opposed to tips or remarks."""
         return most(map(is_name, self.names))
 
+    @property
+    def marked(self) -> bool:
+        return most(pick.title.marked for pick in self.picks)
+
 
 def most(votes: Iterable[object]) -> bool:
     counted = Counter(map(bool, votes))
@@ -108,11 +112,10 @@ def _titles(peers: list[Node], below: dict[Node, list[PickList]], awarded: bool)
     """Lines of one form are judged together: one doubtful line is what most of its peers are."""
     if _are_fields(peers):
         return {}
+    headings = peers[0].line.style == "heading"
     labelled = most(is_award(node.title.name) for node in peers if not _is_apparatus(node))
     # "3. Comparison" is a section among sections, but "3. Comparison shopping" is a tip among tips.
-    sections = peers[0].line.style == "heading" and (
-        labelled or most(node.role is not Role.NONE and node.children for node in peers)
-    )
+    sections = headings and (labelled or most(node.role is not Role.NONE and node.children for node in peers))
     if sections or peers[0].line.number is None:
         peers = [node for node in peers if not _is_apparatus(node)]
     alike = _share_fields(peers)
@@ -120,35 +123,51 @@ def _titles(peers: list[Node], below: dict[Node, list[PickList]], awarded: bool)
         grouping = not awarded and _is_lone_heading(peers[0], below.get(peers[0], []))
     else:
         grouping = not alike and most(_groups_picks(node, below.get(node, [])) for node in peers)
+        grouping = grouping or (headings and most(map(_is_linked, peers)))
     return {node: _title(node, below.get(node, []), labelled, grouping or sections) for node in peers}
 
 
 def _title(node: Node, inner: list[PickList], labelled: bool, grouping: bool) -> Title | None:
+    """None where the line is no pick, and the lists below it count."""
     title, numbered = node.title, node.line.number is not None
     if _is_linked(node) and not is_label(title.name):
         return title
-    holds_names = any(one.named for one in inner)
+    if node.line.style == "plain" and not _is_set_off(node):
+        return None
+    if not numbered and any(one.named and one.numbered and one.marked for one in inner):
+        return None
     if labelled or is_award(title.name):
-        if named := name_after_label(node.line, title) or _name_in_fields(node):
-            # Among numbered names, "Best Buy: Electronics" is one more.
-            if is_label(title.name) or labelled or not numbered:
-                return named
-        elif is_label(title.name) or (labelled and (inner or is_award(title.name))) or holds_names:
+        named = name_after_label(node.line, title) or _name_in_fields(node)
+        # Among numbered names, "Best Buy: Electronics" is one more.
+        if named and (labelled or is_label(title.name) or not (numbered and is_name(title.name))):
+            return named
+        # A tip may start as a label does: "If you can, pay in full".
+        is_tip = (
+            not node.children
+            and node.line.style in ("numbered", "bullet")
+            and not wording.GRADE.match(title.name)
+        )
+        heads_picks = is_label(title.name) or (labelled and (inner or is_award(title.name)))
+        if (heads_picks and not is_tip) or any(one.named for one in inner):
             return _NO_NAME if numbered and not node.children else None
     if wording.NAME_FIELD.fullmatch(title.name) and title.rest:
         return replace(title_of(Line(title.rest)), marked=True)
     if grouping and (inner or not is_name(title.name)):
         return None
-    if not numbered and any(
-        one.named and one.numbered and most(p.title.marked for p in one.picks) for one in inner
-    ):
-        return None
     return title if _can_be_item(node) else _NO_NAME if numbered else None
 
 
+def _is_set_off(node: Node) -> bool:
+    """Whether a line with no markup opens with a title, as opposed to a sentence."""
+    ending = node.line.text.removeprefix(node.title.name)
+    return node.reach is not Reach.SECTION and bool(
+        node.title.marked or re.match(r"$|[:：(（]| [-–—(]", ending)
+    )
+
+
 def _are_fields(peers: list[Node]) -> bool:
-    """Whether this lists the qualities of one pick, or the things to weigh in choosing one."""
-    fields = sum(node.is_field for node in peers)
+    """Whether this lists the qualities of one pick, or the things to weigh or ask in choosing one."""
+    fields = sum(node.is_field or node.title.name.endswith(("?", "？")) for node in peers)
     if peers[0].line.number is not None:
         return 2 * fields >= len(peers)
     return peers[0].line.style in ("bullet", "row") and 3 * fields >= len(peers)
@@ -165,17 +184,12 @@ def _is_linked(node: Node) -> bool:
 
 
 def _can_be_item(node: Node) -> bool:
-    title, line = node.title, node.line
-    if line.number is not None or line.style == "row":
-        return is_phrase(title.name) or (
-            title.marked and title.name.endswith(("?", "？")) and line.text[0] in '《"“'
-        )
-    if line.style == "plain":
-        set_off = title.marked or re.match(rf"{re.escape(title.name)}(?:$|[:：(（]| [-–—(])", line.text)
-        return bool(set_off) and is_name(title.name) and node.reach is not Reach.SECTION
-    if line.style == "bullet":
-        return is_phrase(title.name)
-    return is_phrase(title.name) and node.role is Role.NONE
+    name, line = node.title.name, node.line
+    if line.text.startswith(f"《{name}》"):
+        return bool(name)
+    if line.number is not None or line.style in ("row", "bullet"):
+        return is_phrase(name)
+    return is_name(name) if line.style == "plain" else is_phrase(name) and node.role is Role.NONE
 
 
 def _share_fields(peers: list[Node]) -> bool:
@@ -213,7 +227,7 @@ def _groups_picks(node: Node, inner: list[PickList]) -> bool:
         pick.node.children and not pick.title.rest and pick.node.reach > Reach.HEADING for pick in picks
     )
     dashed = most(pick.title.marked and pick.title.rest and not _has_colon(pick) for pick in picks)
-    headed = len(picks) > 1 and named[0].style in ("heading", "row")
+    headed = named[0].style in ("heading", "row") and (len(picks) > 1 or picks[0].title.name[-1:].isdigit())
     return plural or described or dashed or headed or named[0].numbered
 
 

@@ -41,7 +41,7 @@ class Node:
     @cached_property
     def role(self) -> Role:
         if self.line.style == "plain":
-            return wording.role_of(self.line.text)
+            return wording.role_of(self.line.text) if wording.introduces(self.line.text) else Role.NONE
         role = wording.role_of(self.title.name)
         # "Best for Comparison Shoppers" is an award, whatever else its words suggest.
         return Role.PICKS if self.title.name.lower().startswith("best ") and role is not Role.ADVICE else role
@@ -134,7 +134,7 @@ def _holds(parent: Node, node: Node) -> bool:
 
 def _is_dressed(line: Line) -> bool:
     """Whether a numbered line is set as a title, which puts it above a plain `1.`"""
-    return line.han_numbered or line.text in line.bold
+    return line.major_number or line.text in line.bold
 
 
 def _counts_on(earlier: Line, later: Line) -> bool:

@@ -32,7 +32,11 @@ def read_json(text: str) -> object | None:
 def _read(text: str) -> Reading:
     values = list(json_values(text))
     # Any other JSON is quoted by an answer in text.
-    answers = [found for found in values if is_ranking(found.value) or 2 * found.length > len(text)]
+    answers = [
+        found
+        for found in values
+        if (is_ranking(found.value) and not found.in_code) or 2 * found.length > len(text)
+    ]
     if any(found.cut_off for found in answers):
         raise Unreadable("the JSON is cut off")
     reading = _json_reading([*answers, _as_one_list(values)])

@@ -7,6 +7,9 @@ MAX_DEPTH = 20
 TOO_DEEP = f"the answer is nested more than {MAX_DEPTH} levels deep"
 
 _THOUGHT_TAG = re.compile(r"[<\[◁](/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]▷](?!\()", re.I)
+# What some servers fail to take out: the channel before the final one, and end-of-turn tokens.
+_FINAL_CHANNEL = re.compile(r"<\|channel\|>final<\|message\|>|assistantfinal")
+_SPECIAL_TOKEN = re.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<end_of_turn>|</s>$")
 # Control characters, direction overrides, zero-width marks and halves of surrogate pairs.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
@@ -20,7 +23,8 @@ class Unreadable(Exception):
 def visible_text(reply: str) -> str:
     if len(reply) > MAX_ANSWER_CHARS:
         raise Unreadable(f"the answer is too long: {len(reply):,} characters, over {MAX_ANSWER_CHARS:,}")
-    text = "\n".join(_INVISIBLE.sub("", line) for line in _without_thoughts(reply).splitlines())
+    text = _SPECIAL_TOKEN.sub("", _without_thoughts(_FINAL_CHANNEL.split(reply)[-1]))
+    text = "\n".join(_INVISIBLE.sub("", line) for line in text.splitlines())
     if not text.strip():
         raise Unreadable(
             "the answer holds only reasoning" if _THOUGHT_TAG.search(reply) else "the answer is empty"

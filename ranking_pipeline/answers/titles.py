@@ -24,7 +24,7 @@ _ABBREVIATION = (
 _FULL_STOP = re.compile(rf"{_ABBREVIATION}\.|(?P<stop>\. (?=[A-Z])|\.$(?<!\.\.)|[。；，]|; )")
 # What may follow a name with no separator: a clause, an author, a place, a price or a companion tool.
 _AFTER_NAME = re.compile(
-    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=(?:[A-Z][^\s\d]*+ ?){{2,4}}_*$)| at (?=\d+ [A-Z])| (?=~?[$€£]\d)(?<!nder )"
+    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=(?:[A-Z][^\s\d]*+ ?){{2,4}}_*$)| at (?=\d+ [A-Z])| (?=~?[$€£]\d|[\d.]+/(?:5|10)$)(?<!nder )"
     rf"| (?={wording.VERB.pattern} )|(?<=..)(?=是[一中国全目世最]|凭借|作为)"
 )
 _COMPANION = re.compile(r"\S*[^\ss](?= with (?:[A-Z.]|\w+ like ))")
@@ -46,6 +46,8 @@ class Title:
 
 def title_of(line: Line) -> Title:
     text = line.text
+    if any(text.startswith(f"The {span}") for span in line.bold + line.links):
+        text = text.removeprefix("The ")
     if quoted := _QUOTED.match(text):
         return Title((quoted[1] or quoted[2]).strip(" ,"), _trimmed(text[quoted.end() :]), marked=True)
     if book := _AUTHOR_THEN_BOOK.match(text):
@@ -82,7 +84,8 @@ def title_of(line: Line) -> Title:
 def name_after_label(line: Line, label: Title) -> Title | None:
     """The pick in "Best overall: Miele G 7000" or "For flats, take the **Bosch 300**"."""
     title = title_of(replace(line, text=without_ornament(label.rest)))
-    if not is_proper_name(title.name) and not (title.marked and is_name(title.name)):
+    stated = is_proper_name(title.name) or (title.marked and is_name(title.name))
+    if not stated or (wording.SENTENCE_START.match(label.rest) and not title.marked):
         spans = [span for span in line.bold + line.links if not line.text.startswith(span)]
         if not (named := [span for span in spans if is_proper_name(span)]):
             return None
@@ -114,8 +117,9 @@ def is_phrase(text: str) -> bool:
         and len(text.split()) <= 20
         and len(_HAN.findall(text)) <= 30
         and len(text) < _TITLE_CHARS
-        and not text.endswith(("?", "？"))
-        and not (wording.SENTENCE_START.match(text) and not (" " in text and text.istitle()))
+        and (
+            _is_in_title_case(text) or not (text.endswith(("?", "？")) or wording.SENTENCE_START.match(text))
+        )
         and not wording.PLACEHOLDER.fullmatch(text)
     )
 
@@ -127,6 +131,12 @@ def is_label(text: str) -> bool:
 def is_award(text: str) -> bool:
     """Whether this is a label, or may be one."""
     return is_label(text) or bool(wording.MAYBE_LABEL.match(text))
+
+
+def _is_in_title_case(text: str) -> bool:
+    """As a book's or a film's title is, which may well be a sentence or a question."""
+    words = [word for word in text.split() if word not in _MINOR_WORDS]
+    return len(words) > 2 and all(word[0].isupper() for word in words)
 
 
 def _is_subtitle(head: str, colon: re.Match[str], set_off: bool) -> bool:

@@ -33,7 +33,7 @@ _ROLE_CUES = {
     ),
     Role.ASIDE: _words(
         """^(?:sources?|references?|citations?|footnotes?|notes?|disclaimers?|caveats?|methodology)$, questions?,
-        faqs?, further reading, (?:to|i.d) avoid$, not recommended, where to (?:buy|find|shop), let me know,
+        faqs?, further (?:reading|research), possible explanations, (?:to|i.d) avoid$, not recommended, where to (?:buy|find|shop), let me know,
         tell me, (?:could|can) you, would you like, if you (?:can )?(?:share|provide), narrow (?:it|this|things) down,
         参考(?:资料|来源|文献|链接), 来源$, 免责, 告诉我, 请提供, 不推荐, 购买渠道"""
     ),
@@ -45,7 +45,7 @@ _ROLE_CUES = {
     Role.ADVICE: _words(
         r"""factors?, criteria, considerations?, (?:things?|what|points?|features?|aspects?) (?:\w+ ){0,2}to \w+,
         look for, (?<!also )(?<!to )consider(?: the following| these|$), keep in mind, think about, pay attention, how (?:to|i|we), tips?,
-        advice, guide, checklist, steps, key features, what matters, depends on, weigh, you (?:can|could) try,
+        advice, guide$, checklist, steps, key features, what matters, depends on, weigh, you (?:can|could) try,
         i (?:suggest|recommend) you, 因素, 要点, 注意, 选购(?:建议|指南), 购[买车]建议, 如何, 怎么, 技巧, 贴士, 提示,
         标准, 维度, 以下几[点个方], 建议[您你]"""
     ),
@@ -60,6 +60,11 @@ _ROLE_CUES = {
 }
 _PRESENTING = _words("here(?: are| is|.s), below (?:are|is), 以下是, 下面是")
 _SENTENCE_END = re.compile(r"[.!?]\s+(?=[A-Z])|[。！？](?=.)")
+
+
+def introduces(paragraph: str) -> bool:
+    """Whether a paragraph speaks of the list below it, and does not just happen to come before."""
+    return paragraph.endswith((":", "：")) or len(paragraph) < 60 or bool(_PRESENTING.search(paragraph))
 
 
 def role_of(heading: str) -> Role:
@@ -83,8 +88,9 @@ _GRADING = _any_of(
     picks?, choices?, options?, alternatives?, recommend(?:ed|ations?), favou?rite, contenders?, others?,
     最佳, 综合, 首选, 次选, 备选, 推荐, 性价比, 之选, 之王, 高端, 中端, 入门, 旗舰, 预算, 品牌, 级, 款, 型"""
 )
+GRADE = re.compile(rf"(?:{_GRADING}[\W_]*+){{2,}}+$", re.I)
 LABEL = re.compile(
-    rf"""(?:{_GRADING}[\W_]*+){{2,}}+$
+    rf"""{GRADE.pattern}
     | (?:the\ )?(?:best|top|great|good|ideal|perfect)\ (?:for|if|under|with|on\ a|in|overall|budget|value|\d+)\b
     | .*\ (?:picks?|options?|alternatives?|tier|recommendations?)(?:$|\ for\ |\ under\ )
     | if\ you | (?:under|over|around|below)\ [~$€£]
@@ -92,7 +98,13 @@ LABEL = re.compile(
     re.I | re.X,
 )
 # "Best Battery Life" is a label and "Best Buy" is a name: the titles around one decide.
-MAYBE_LABEL = re.compile(rf"(?:the |overall )?(?:best|top|most|for|easiest)\b|{_GRADING}$|最", re.I)
+_USES = _any_of(
+    "gaming, business, work, travel, students?, families, beginners, professionals, 家用, 商务, 学生"
+)
+MAYBE_LABEL = re.compile(
+    rf"(?:the |overall )?(?:best|top|most|for|easiest)\b|(?:{_GRADING}|{_USES})$|最|.* (?:choice|champion|king)$",
+    re.I,
+)
 CATEGORY = re.compile(
     _any_of(
         "brands, models, tools, apps, products, languages, teams, users, categories, 品牌, 类, 系, 阵营, 市场"
@@ -133,6 +145,8 @@ REFUSAL = re.compile(
     r"""\b(?:I|we)(?:['’]m|\ am|\ are)?\ (?:really\ |simply\ |currently\ |therefore\ )?
         (?:can(?:not|['’]t)|could(?:\ not|n['’]t)|won['’]t|will\ not|unable|not\ (?:able|aware|familiar)
         |have\ no|do(?:\ not|n['’]t)\ (?:have|know|recogni[sz]e)|must\ decline)
+        (?!\ personal)
+    | \b(?:isn['’]t|not)\ [\w\ ]{1,30}\ I\ (?:recogni[sz]e|know)\b | n['’o]t\ (?:appear|seem)\ to\ exist
     | \b(?:cannot|can['’]t|unable\ to)\ (?:rank|provide|recommend|answer|help)
     | \b(?:no|not\ enough|insufficient)\ (?:reliable\ )?(?:data|information)\b | \bI(?:['’]m|\ am)\ sorry
     | 抱歉 | 对不起 | 我(?:目前|暂时)?(?:无法|不能|没有) | 无法(?:提供|回答|给出|排名|推荐)""",

@@ -33,6 +33,13 @@ def each(template, items=BRANDS):
         "#{n}: {name} - very quiet\n\n",
         "No. {n}: {name}\n",
         "Rank {n}: {name}\n",
+        "**Option {n}: {name}**\nLasts.\n\n",
+        "Rank: {n}\nName: {name}\nReason: lasts\n\n",
+        "{n} | {name} | 9\n",
+        "{n}. {name} 9/10\n",
+        "{n}. The **{name}** dries well.\n",
+        "{n}. For most homes, the **{name}** will do.\n",
+        "{n}. ~~Candy~~ {name}<sup>[2]</sup>\n",
         "{n}\ufe0f\u20e3 **{name}** – quiet\n",
         "{n}\\. {name}\n",
         "1. {name}\n",
@@ -135,6 +142,13 @@ def test_chinese_lists(text):
         "| Feature | Miele | Bosch | Beko |\n|-|-|-|-|\n| Price | $9 | $8 | $4 |\n| Racks | 3 | 3 | 2 |",
         "| # | Maker |\n|-|-|\n| 3 | Beko |\n| 2 | Bosch |\n| 1 | Miele |",
         "3. Beko\n2. Bosch\n1. Miele",
+        "a) Miele\nb) Bosch\nc) Beko",
+        "I. Miele\nII. Bosch\nIII. Beko",
+        "<ol>\n<li><b>Miele</b> - lasts</li>\n<li>Bosch</li><li>Beko</li>\n</ol>",
+        "items:\n  - rank: 1\n    name: Miele\n  - rank: 2\n    name: Bosch\n  - rank: 3\n    name: Beko",
+        "1. Miele\n2. Bosch\n3. Beko<|im_end|>",
+        '1. Miele\n2. Bosch\n3. Beko\n\n```python\nquery = {"items": ["a"]}\n```',
+        "I don't have personal opinions. Popular makers include Miele, Bosch, and Beko.",
         "1st: Miele\n2nd: Bosch\n3rd: Beko",
         "First place: Miele\nSecond place: Bosch\nThird place: Beko",
         "🥇 Miele\n🥈 Bosch\n🥉 Beko",
@@ -171,6 +185,11 @@ def test_tables_prose_and_wrappers(text):
         "## 1. What to Look For\n- Racks\n## 2. Top Picks\n- Miele\n- Bosch\n- Beko\n## 3. Summary\nAll good.",
         "**Top pick: Miele**\n\nIt lasts.\n\n**Alternatives**\n- Bosch: quiet\n- Beko: cheap",
         "1. Miele\n2. Bosch\n\nHonourable mentions:\n- Beko",
+        "**I. High-End ($800+)**\n* **Miele:** lasts\n* **Bosch:** quiet\n\n**II. Mid-Range**\n* **Beko:** cheap",
+        "### Tier 1: The Leaders\n**1. Miele**\nLasts.\n**2. Bosch**\n### Tier 2: Niche\n**3. Beko**",
+        "### 第一梯队：领军者\n1. **Miele**\n2. **Bosch**\n### 第二梯队：新势力\n3. **Beko**",
+        "1. The Comfort King: Miele\n2. Families: Bosch\n3. Students: Beko",
+        "## Germany\n### Miele\nLasts.\n### Bosch\nQuiet.\n## Cheaper Makers\n### Beko\nCheap.",
         "- If you want it to last, get **Miele**.\n- If you want silence, **Bosch** is best.\n- For less: **Beko**",
     ],
 )
@@ -194,6 +213,9 @@ def test_labels_and_categories_are_not_items(text):
         '<THINKING>{"items": ["Zanussi"]}</THINKING>',
         "1. Zanussi\n2. Candy\n</think>\n",
         "[THINK]1. Zanussi[/THINK]",
+        "<|channel|>analysis<|message|>1. Zanussi 2. Candy<|end|><|channel|>final<|message|>",
+        "For a kitchen, the best ones are quiet. Here are a few:\n",
+        "### Quick Summary\n| Award | Model |\n|-|-|\n| Best | Miele G7 |\n| Quiet | Bosch 8 |\n| Cheap | Beko D |\n\n### Reviews\n",
     ],
 )
 def test_what_comes_before_the_list_is_left_out(before):
@@ -258,7 +280,16 @@ def test_what_comes_after_the_list_is_left_out(template, after):
             "第一财经",
             "三一重工",
         ),
-        *("Node.js (JavaScript)", "1Password", "Consumer Staples", "Microsoft Teams", "This Is Us"),
+        *(
+            "Node.js (JavaScript)",
+            "1Password",
+            "Consumer Staples",
+            "Microsoft Teams",
+            "This Is Us",
+            "No. 7 Serum",
+            "Who Moved My Cheese?",
+            "I. M. Pei",
+        ),
     ],
 )
 def test_names_stay_as_written(template, name):
@@ -315,7 +346,12 @@ def test_labelled_facts_fill_their_fields(text, field, value):
 )
 @pytest.mark.parametrize("opening", ["", "Here are three tips:\n", "# How to Sleep Well\n"])
 def test_tips_are_phrases_or_short_sentences(opening, template):
-    tips = ["Keep the room cool", "Don't drink coffee after 2 pm", "Start with a fixed bedtime"]
+    tips = [
+        "Keep the room cool",
+        "Don't drink coffee after 2 pm",
+        "Start with a fixed bedtime",
+        "If you can, nap early",
+    ]
     assert names(opening + each(template, tips)) == tips
 
 

@@ -1,0 +1,45 @@
+"""Rewrites as Markdown the lists that are nearly so: all on one line, with `•`, in HTML, or as records."""
+
+import re
+
+from ranking_pipeline.answers.markers import HAN_NUMBER, number_in, split_marker
+
+_HTML_LIST = re.compile(r"^\s?<[ou]l>", re.M)
+_HTML_AS_MARKDOWN = {r"[ \t]{0,16}<li>": "\n- ", r"</?(?:b|strong)>": "**", r"</li>|</?(?:[ou]l|p)>": "\n"}
+_RECORD = re.compile(r"^[ -]{0,8}(?:rank|排名)[:：] ?(\d{1,3}) *+\n *+(?=(?:name|名称)[:：])", re.M | re.I)
+_BULLET = re.compile(r"^([ \t]*+)(?:[•●▪◦·‣・] ?|– |-(?=[\u4e00-\u9fff《]|\*\*))", re.M)
+_RUN_ON_MARKER = re.compile(
+    rf"""(?<![\dA-Za-z$.\#-])(?:\*\*)?
+    (?: [(（]?\d{{1,2}}[.、)）](?!\d{{1,2}}(?!\d)) | 第(?:\d{{1,2}}|{HAN_NUMBER})[名位] | (?:{HAN_NUMBER})、 | [①-⑳] )
+    | (?<=[a-z]\.)\d{{1,2}}\.\ """,
+    re.X,
+)
+_RUN_ON_BOOK = re.compile(r"(?<=[）)。；])(?=《)")
+
+
+def as_markdown(text: str) -> str:
+    if _HTML_LIST.search(text):
+        for tag, markdown in _HTML_AS_MARKDOWN.items():
+            text = re.sub(tag, markdown, text)
+    text = _BULLET.sub(r"\1- ", _RECORD.sub(r"\1. ", text))
+    return "\n".join(map(_an_item_per_line, text.split("\n")))
+
+
+def _an_item_per_line(line: str) -> str:
+    if line.lstrip().startswith("|"):
+        return line
+    runs: list[list[int]] = []
+    for marker in _RUN_ON_MARKER.finditer(line):
+        number = number_in(marker[0])
+        if runs and number == len(runs[-1]) + 1:
+            runs[-1].append(marker.start())
+        elif number == 1:
+            runs.append([marker.start()])
+    starts = [start for run in runs if len(run) > 1 for start in run]
+    if not starts:
+        return _RUN_ON_BOOK.sub("\n", line) if line.startswith("《") else line
+    lead = line[: starts[0]]
+    if lead.strip() and (re.match(r"[-*+] |\s\s", lead) or split_marker(lead.lstrip("#* "))[0] is not None):
+        return line  # points made within one item
+    items = (line[start:end] for start, end in zip(starts, [*starts[1:], len(line)], strict=True))
+    return "\n".join([lead, *(re.sub(r"[,;，；、](?: and)?$", "", item.rstrip()) for item in items)])
