@@ -66,6 +66,9 @@ def read_dates(cells: Iterable[str]) -> dict[str, datetime | ValueError]:
 
 
 def _both_orders(cell: str) -> dict[str, datetime]:
+    with suppress(ValueError, OverflowError):
+        exact = datetime.fromisoformat(cell)
+        return {"iso": exact.astimezone(UTC) if exact.tzinfo else exact.replace(tzinfo=UTC)}
     text = re.sub("[年月]", "-", cell).replace("日", " ")
     if not re.match(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b", text):
         orders = {"iso": False}

@@ -36,19 +36,27 @@ class Sheet:
     rows: list[Row]
     separator: str
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(map(header_key, self.header))
+
 
 def header_key(text: str) -> str:
     """`Answered At`, `answered-at` and ` ANSWERED_AT` are one header."""
     return "_".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def read_sheet(data: bytes, source: str, expected: Collection[str]) -> Sheet:
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(_XLSX_MAGIC)
+
+
+def read_sheet(data: bytes, source: str, expected: Collection[str], verbatim: Collection[str] = ()) -> Sheet:
     """The header is the first row, under any separator or on any worksheet, with most of `expected`."""
     wanted = {header_key(name) for name in expected}
-    if data.startswith(_XLSX_MAGIC):
+    if is_workbook(data):
         worksheets = _worksheets(data, source)
         lines = max(worksheets, key=lambda rows: _find_header(rows[:HEADER_WITHIN_ROWS], wanted)[0])
-        return _sheet(lines, ",", wanted, source)
+        return _sheet(lines, ",", wanted, verbatim, source)
     text = decode(data, source)
 
     def header_fit(separator: str) -> int:
@@ -56,7 +64,7 @@ def read_sheet(data: bytes, source: str, expected: Collection[str]) -> Sheet:
         return _find_header(list(top), wanted)[0]
 
     separator = max(_SEPARATORS, key=header_fit)
-    return _sheet(list(_csv_lines(text, separator, source, strict=True)), separator, wanted, source)
+    return _sheet(list(_csv_lines(text, separator, source, strict=True)), separator, wanted, verbatim, source)
 
 
 def _worksheets(data: bytes, source: str) -> list[list[Line]]:
@@ -94,7 +102,9 @@ def _find_header(lines: list[Line], wanted: set[str]) -> tuple[int, int]:
     return (max(fits), fits.index(max(fits))) if fits else (0, 0)
 
 
-def _sheet(lines: list[Line], separator: str, wanted: set[str], source: str) -> Sheet:
+def _sheet(
+    lines: list[Line], separator: str, wanted: set[str], verbatim: Collection[str], source: str
+) -> Sheet:
     if not lines:
         return Sheet([], 1, [], separator)
     _, position = _find_header(lines[:HEADER_WITHIN_ROWS], wanted)
@@ -112,6 +122,13 @@ def _sheet(lines: list[Line], separator: str, wanted: set[str], source: str) -> 
         if cells != header:
             padded = [*cells, *[""] * len(keys)]
             rows.append(
-                Row(line, {key: cell.strip() for key, cell in zip(keys, padded, strict=False) if key})
+                Row(
+                    line,
+                    {
+                        key: cell if key in verbatim else cell.strip()
+                        for key, cell in zip(keys, padded, strict=False)
+                        if key
+                    },
+                )
             )
     return Sheet([name.strip() for name in header], header_line, rows, separator)
