@@ -1,0 +1,81 @@
+"""`init DIR [--sample]`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ranking_pipeline.cli.terminal import say
+from ranking_pipeline.errors import UserError
+
+app = typer.Typer()
+
+_STARTER = Path(__file__).parents[2] / "starter"
+_GITIGNORE = """\
+# Keys
+.env
+# Outputs. record/ holds the evidence and cannot be made again: back it up.
+/record/
+/rankings.duckdb*
+/site*/
+/dagster/
+/.*/
+!/.github/
+"""
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Made if it does not exist.")],
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Write the invented sample, which needs no key and no network.")
+    ] = False,
+) -> None:
+    """Write a home with live starter topics, or with the offline sample. No file is overwritten."""
+    from ranking_pipeline.files import write_whole
+
+    root = folder.expanduser()
+    if root.exists() and not root.is_dir():
+        raise UserError(f"{root} is a file. Name a folder for the home.")
+    files = {".gitignore": _GITIGNORE.encode()} | (_sample_files() if sample else _starter_files())
+    kept = [name for name in files if (root / name).exists() or (root / name).is_symlink()]
+    for name in files.keys() - kept:
+        write_whole(root / name, files[name])
+    for name in ("topics", "imports", "review"):
+        (root / name).mkdir(exist_ok=True)
+
+    say(f"{root} is a home. Files written: {len(files) - len(kept)}.")
+    if kept:
+        say(f"Already there, and left as they are: {', '.join(sorted(kept))}")
+    if ".gitignore" in kept:
+        say("Check that your .gitignore lists .env, which holds keys.")
+    say(_next_steps(root, sample))
+
+
+def _sample_files() -> dict[str, bytes]:
+    from ranking_pipeline import sample
+
+    return {name: text.encode() for name, text in sample.files().items()}
+
+
+def _starter_files() -> dict[str, bytes]:
+    paths = (path for path in _STARTER.rglob("*") if path.is_file())
+    return {path.relative_to(_STARTER).as_posix(): path.read_bytes() for path in paths}
+
+
+def _next_steps(root: Path, sample: bool) -> str:
+    home = f"--home {shlex.quote(str(root))}"
+    if sample:
+        return (
+            "Everything in the sample is invented. Next:\n"
+            f"  ranking-pipeline run {home}\n"
+            f"  ranking-pipeline ui {home}"
+        )
+    return (
+        "Next:\n"
+        f"  1. Put OPENROUTER_API_KEY=... in {root / '.env'}\n"
+        f"  2. Choose the questions in {root / 'topics'} and the models in {root / 'panels'}\n"
+        f"  3. ranking-pipeline run {home}    (this calls the models, which costs money)\n"
+        f"With answers of your own, no key is needed: ranking-pipeline import-answers FILE {home}"
+    )
