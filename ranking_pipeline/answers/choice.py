@@ -3,9 +3,8 @@
 import re
 from dataclasses import replace
 
-
-from ranking_pipeline.answers.lists import Pick, PickList, most
-from ranking_pipeline.answers.titles import is_award, is_name
+from ranking_pipeline.answers.lists import Pick, PickList, heads_award, most
+from ranking_pipeline.answers.titles import is_name
 from ranking_pipeline.answers.wording import Role
 
 # A recap is recognised against this many of the first names, which keeps the work linear.
@@ -65,8 +64,10 @@ def _could_rank(one: PickList, refuses: bool, levels: set[int]) -> bool:
     [pick] = one.picks
     if one.numbered:
         return pick.node.line.number == 1 or _is_labelled(pick)
-    described = pick.node.line.level in levels or any(child.is_field for child in pick.node.children)
-    return one.named and (_is_awarded(one) or _is_labelled(pick) or bool(pick.node.line.links) or described)
+    described = pick.node.line.level in levels or _is_described(pick)
+    return one.named and (
+        heads_award(one.parent) or _is_labelled(pick) or bool(pick.node.line.links) or described
+    )
 
 
 def _answers_anyway(one: PickList) -> bool:
@@ -86,14 +87,9 @@ def _main_list(lists: list[PickList]) -> PickList:
         if not later.numbered or later.role is Role.ADVICE:
             continue
         repeated = sum(_is_known(name, words) for name in later.names)
-        fuller = not first.numbered and len(later.names) > size and 2 * repeated > size
-        after_teaser = fuller or (
-            first.role is Role.RECAP
-            and later.role is not Role.MORE
-            and later.named
-            and len(later.names) >= size
-            and not first.numbered
-        )
+        fuller = len(later.names) > size and 2 * repeated > size
+        in_detail = first.role is Role.RECAP and later.role is not Role.MORE and len(later.names) >= size
+        after_teaser = not first.numbered and (fuller or (in_detail and later.named))
         after_discussion = later.role is Role.VERDICT and 2 * len(later.names) > size
         after_remarks = first.role is Role.NONE and later.role is Role.PICKS and later.named and not named
         if after_teaser or after_discussion or after_remarks:
@@ -103,7 +99,7 @@ def _main_list(lists: list[PickList]) -> PickList:
 
 def _doubt(one: PickList) -> int:
     """The first list of the least doubt is the main one."""
-    if one.role is Role.ADVICE:
+    if one.role is Role.ADVICE and not most(map(_is_described, one.picks)):
         return 3 if one.numbered else 5
     if not one.named and not one.numbered:
         return 4
@@ -115,21 +111,22 @@ def _doubt(one: PickList) -> int:
 
 def _extends(main: PickList, later: PickList) -> bool:
     """Whether a later list adds picks: those of another category, or those that just missed the main list."""
-    if later.role is Role.MORE or later.parent.line.number is not None:
+    after_winner = len(main.picks) == 1 and later.numbered
+    if later.role is Role.MORE or later.parent.line.number is not None or after_winner:
         return later.named
     if main.numbered and not later.numbered:
         return False
+    if later.numbered and later.parent.role is Role.PICKS and not heads_award(later.parent):
+        return False  # "Recommended frameworks" after the languages: a ranking of something else
     if later.style == main.style and later.parent.line.style == main.parent.line.style:
-        return later.named or not most(
-            map(is_name, (pick.title.name for pick in main.picks[:_REMEMBERED_NAMES]))
-        )
+        return later.named or not is_name(main.picks[0].title.name)
     return later.named and (
-        _is_awarded(later) or _is_labelled(later.picks[0]) or bool(later.picks[0].node.line.links)
+        heads_award(later.parent) or _is_labelled(later.picks[0]) or bool(later.picks[0].node.line.links)
     )
 
 
-def _is_awarded(one: PickList) -> bool:
-    return one.parent.line.style != "plain" and is_award(one.parent.title.name)
+def _is_described(pick: Pick) -> bool:
+    return any(child.is_field for child in pick.node.children)
 
 
 def _is_labelled(pick: Pick) -> bool:
@@ -142,12 +139,16 @@ def _picks_of(one: PickList) -> list[Pick]:
         return one.picks[::-1] if countdown else list(one.picks)
     # With no numbers to go by, a list of names may take in a closing remark, or an award for one of them.
     named = one.named
-    plain = [_words(pick.title.name) for pick in one.picks[:_REMEMBERED_NAMES] if not _is_labelled(pick)]
-    return [
-        pick
-        for pick in one.picks
-        if not (named and _is_remark(pick)) and not (_is_labelled(pick) and _is_known(pick.title.name, plain))
-    ]
+    picks: list[Pick] = []
+    plain: list[frozenset[str]] = []
+    for pick in one.picks:
+        if not _is_labelled(pick):
+            plain.append(_words(pick.title.name))
+        elif _is_known(pick.title.name, plain[:_REMEMBERED_NAMES]):
+            continue
+        if not (named and _is_remark(pick)):
+            picks.append(pick)
+    return picks
 
 
 def _is_remark(pick: Pick) -> bool:

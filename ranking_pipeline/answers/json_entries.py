@@ -9,9 +9,9 @@ from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry
 from ranking_pipeline.answers.json_values import json_values
 from ranking_pipeline.answers.lines import Line
-from ranking_pipeline.answers.text_entries import text_entries
 from ranking_pipeline.answers.markers import number_in, split_marker
 from ranking_pipeline.answers.reply import MAX_DEPTH, one_line, visible_text
+from ranking_pipeline.answers.text_entries import text_entries
 from ranking_pipeline.answers.titles import is_phrase, title_of
 
 _LIST_KEY = re.compile(
@@ -116,6 +116,8 @@ def _entry(item: object) -> Entry:
             "; ".join(filter(None, (title.note, title.rest))),
         )
     fields = _by_plain_key(item)
+    if "arguments" in fields or "parameters" in fields:  # a call to a tool, which has a name too
+        return Entry(0, "")
     texts = {
         field: next(filter(None, (_text(fields.get(key)) for key in keys)), "")
         for field, keys in _KEYS.items()
@@ -124,7 +126,9 @@ def _entry(item: object) -> Entry:
     if "name" not in fields and not texts["name"]:
         texts["name"] = _name_from_other_fields(fields, texts["brand"], texts["model"])
     texts["name"] = re.sub(r"^(?:\*\*(.+)\*\*|《([^《》]+)》)$", r"\1\2", texts["name"])
-    return Entry(_rank(fields), **texts)
+    rank = _rank(fields)
+    texts["name"] = texts["name"].removeprefix(f"{rank}. ")
+    return Entry(rank, **texts)
 
 
 def _name_from_other_fields(fields: dict[str, object], brand: str, model: str) -> str:

@@ -11,13 +11,17 @@ import json_repair
 from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 
 # An object opens with a key and an array with a string or an object: `{name}` and `[2]` are prose.
-_OBJECT = r"""\{\s*+(?:["'“]|//|/\*|\w++\s*+:)"""
-_OPENING = re.compile(rf"""{_OBJECT}|\[\s*+(?:["'“]|{_OBJECT})|^(?:\{{\s*+\}}|\[\s*+\])$""", re.M)
+_QUOTED = r"""(?:"[^"\n]*+"?|'[^'\n]*+'?|“[^“”\n]*+”?)"""
+_OBJECT = rf"\{{\s*+(?:{_QUOTED}\s*+(?:[:：]|\Z)|//|/\*|\w++\s*+:)"
+_ARRAY = rf"""^\[\s*+{_QUOTED}\s*+\Z | \[\s*+(?:{_QUOTED}(?<=["'”])[\ \t]*+[,，\]\n/] | {_OBJECT})"""
+_OPENING = re.compile(rf"{_OBJECT}|{_ARRAY}|^(?:\{{\s*+\}}|\[\s*+\])$", re.M | re.X)
+_NOTHING_MORE = re.compile(r"\s*+(?:```|\Z)")
 # A quote ends a string only where JSON could go on, which lets `"a 55" screen"` through.
 _GOES_ON = r"""[ \t]*+(?: [:：}\]\n] | (?<=\ )["'] | /[/*] | ``` | \Z
     | [,，]\s*+(?: ["'“{}\[\]/\d`-] | \w++\s*+: | true | false | null | None | \Z ) )"""
 _TOKEN = re.compile(
-    rf"""(?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<fence>```) | (?P<comment> (?<!:)//[^\n]*+ | /\*.*?(?:\*/|\Z) )
+    rf"""(?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<fence>```)
+    | (?P<comment> (?<!:)//[^\n]*+ | /\*.*?(?:\*/|\Z) )
     | " (?P<double> (?: [^"\\] | \\. | "(?!{_GOES_ON}) )*+ ) "?
     | (?<!\w)' (?P<single> (?: [^'\\\n] | \\. | '(?!{_GOES_ON}) )*+ ) '?
     | “ (?P<curly> [^”"\n]*+ ) [”"]?""",
@@ -56,14 +60,22 @@ def json_values(text: str) -> Iterator[JsonValue]:
 
 
 def _end_of_value(text: str, start: int) -> int | None:
-    depth = 0
+    """None if the text stops before the value does."""
+    awaited: list[str] = []
     for token in _TOKEN.finditer(text, start):
         if token.lastgroup == "fence":
-            return token.start()
-        depth += (token.lastgroup == "open") - (token.lastgroup == "close")
-        if depth > MAX_DEPTH:
+            # The model closed its list and its fence, and forgot only the last brace.
+            finished = awaited == ["}"] and text[start : token.start()].rstrip().endswith("]")
+            return token.start() if finished else None
+        if token.lastgroup == "open":
+            awaited.append("}" if token[0] == "{" else "]")
+        elif token[0] == awaited[-1]:
+            awaited.pop()
+        elif token[0] == awaited[0] and _NOTHING_MORE.match(text, token.end()):
+            awaited.clear()
+        if len(awaited) > MAX_DEPTH:
             raise Unreadable(TOO_DEEP)
-        if depth == 0:
+        if not awaited:
             return token.end()
     return None
 

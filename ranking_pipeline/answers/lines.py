@@ -24,9 +24,12 @@ _BLOCKS = (
 )
 _INLINE = MarkdownIt("commonmark", {"html": False, "maxNesting": 6})
 _LINK = r"\[[^\[\]]*+\](?:\[\d++\]|\([^()]*+\))"
-_CITATION = re.compile(
-    rf"\((?:{_LINK}[,; ]*+)++\)|(?<!\])\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*+\](?:\([^()]*+\)|\[\^?\d{{1,3}}\])*+"
-    r"|【\d[^【】]{0,40}】|\[citation:\d++\]|<sup>[^<]{0,40}</sup>|~~[^~]{1,80}~~"
+_FOOTNOTE = r"\[\^?\d{1,3}(?:[,–-]\ ?\d{1,3})*+\]"
+# Citations, and what the model struck out.
+_NOT_TEXT = re.compile(
+    rf"""\((?:{_LINK}[,;\ ]*+)++\) | (?<!\]){_FOOTNOTE}(?:\([^()]*+\)|{_FOOTNOTE})*+
+    | 【\d[^【】]{{0,40}}】 | \[citation:\d++\] | <sup>[^<]{{0,40}}</sup> | ~~[^~]{{1,80}}~~""",
+    re.X,
 )
 _BREAK_TAG = re.compile(r"<br ?/?>")
 
@@ -111,7 +114,7 @@ def _lines_of(
 def _read_markup(markup: str, links: dict[str, Any]) -> Line:
     if not markup:  # as most cells of a ragged table are
         return Line("")
-    head = _BREAK_TAG.sub(" ", _CITATION.sub("", markup[:_MARKUP_CHARS]))
+    head = _BREAK_TAG.sub(" ", _NOT_TEXT.sub("", markup[:_MARKUP_CHARS]))
     text = ""
     starts: dict[str, int] = {}
     spans: dict[str, list[str]] = {"strong": [], "a": [], "em": []}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.lines import Line
@@ -21,6 +22,8 @@ from ranking_pipeline.answers.wording import Role
 
 _NOT_PICKS = (Role.RECAP, Role.ADVICE, Role.ASIDE)
 _NO_NAME = Title("")
+# A line's style, its level as a heading, and whether it has a number.
+_Form = tuple[str, int, bool]
 
 
 @dataclass(frozen=True)
@@ -65,37 +68,42 @@ def most(votes: Iterable[object]) -> bool:
 def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
     """The lists below a node, in reading order."""
     below = {node: lists_in(node, _role_below(node, role)) for node in parent.children if node.children}
-    peers: dict[tuple[str, int, bool], list[Node]] = {}
+    peers: dict[_Form, list[Node]] = {}
     for node in parent.children:
         peers.setdefault(_form(node.line), []).append(node)
-    titles: dict[Node, Title | None] = {}
-    for nodes in peers.values():
-        titles |= _titles(
-            nodes,
-            below,
-            awarded=parent.line.style != "plain" and is_award(parent.title.name) and not parent.title.rest,
-        )
+    awarded = heads_award(parent) and not parent.title.rest
+    titles = {
+        node: title for nodes in peers.values() for node, title in _titles(nodes, below, awarded).items()
+    }
 
     found: list[PickList] = []
-    current: dict[tuple[str, int, bool], PickList] = {}
-    for node in parent.children:
+    current: dict[_Form, PickList] = {}
+    for before, node in pairwise([parent, *parent.children]):
         form = _form(node.line)
         if title := titles.get(node):
-            if form not in current or (
-                node.line.number == 1 and (current[form].picks[-1].node.line.number or 0) > 2
-            ):
-                current[form] = PickList([], role, parent)
+            if form not in current or _restarts(current[form], node):
+                # Headings are not held by the sentence that introduces them.
+                introduced = before is not parent and before.reach is Reach.SECTION and not before.children
+                current[form] = PickList([], _role_below(before, role) if introduced else role, parent)
                 found.append(current[form])
             current[form].picks.append(Pick(title, node))
         elif not node.is_field or (not parent.line.text and node.children and node.children[0].line.number):
-            inner = below.get(node) or _pick_in_prose(node, _role_below(node, role))
-            if inner:
+            if inner := below.get(node) or _pick_in_prose(node, _role_below(node, role)):
                 current.clear()
-            found += inner
+                found += inner
     return [one for one in found if one.names]
 
 
-def _form(line: Line) -> tuple[str, int, bool]:
+def heads_award(node: Node) -> bool:
+    return node.line.style != "plain" and is_award(node.title.name)
+
+
+def _restarts(one: PickList, node: Node) -> bool:
+    """Whether the count starts again, as opposed to every item being a `1.`"""
+    return node.line.number == 1 and (one.picks[-1].node.line.number or 0) > 1
+
+
+def _form(line: Line) -> _Form:
     return line.style, line.level, line.number is not None
 
 
@@ -118,6 +126,8 @@ def _titles(peers: list[Node], below: dict[Node, list[PickList]], awarded: bool)
     sections = headings and (labelled or most(node.role is not Role.NONE and node.children for node in peers))
     if sections or peers[0].line.number is None:
         peers = [node for node in peers if not _is_apparatus(node)]
+    elif headings and peers[-1].role is Role.RECAP:
+        peers = peers[:-1]
     alike = _share_fields(peers)
     if len(peers) == 1:
         grouping = not awarded and _is_lone_heading(peers[0], below.get(peers[0], []))
@@ -167,7 +177,9 @@ def _is_set_off(node: Node) -> bool:
 
 def _are_fields(peers: list[Node]) -> bool:
     """Whether this lists the qualities of one pick, or the things to weigh or ask in choosing one."""
-    fields = sum(node.is_field or node.title.name.endswith(("?", "？")) for node in peers)
+    if most(node.title.name.endswith(("?", "？")) for node in peers):
+        return True
+    fields = sum(node.is_field for node in peers)
     if peers[0].line.number is not None:
         return 2 * fields >= len(peers)
     return peers[0].line.style in ("bullet", "row") and 3 * fields >= len(peers)
@@ -246,9 +258,10 @@ def _name_in_fields(label: Node) -> Title | None:
 
 
 def _pick_in_prose(label: Node, role: Role) -> list[PickList]:
-    """The pick that a paragraph below a label such as "Best overall" sets in bold."""
+    """The pick that a paragraph below a label such as "Best overall" opens with or sets in bold."""
     if label.children and label.line.style != "plain" and is_label(label.title.name):
         first = label.children[0]
-        if title := name_after_label(first.line, Title(label.title.name)):
-            return [PickList([Pick(title, label)], role, label)]
+        subject = first.line.text if " " in first.title.name and first.title.rest else ""
+        if title := name_after_label(first.line, Title(label.title.name, subject)):
+            return [PickList([Pick(replace(title, rest=""), label)], role, label)]
     return []

@@ -10,7 +10,8 @@ _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 _LETTERS = list("abcdefghij")
 _NUMBER = rf"\d{{1,3}}|{HAN_NUMBER}"
 # These stand above a plain `1.` in an outline.
-_MAJOR = rf"({HAN_NUMBER})[、．.] | 第\ ?({_NUMBER})\ ?(?:[名位]|(?=[:：，、\ ])) | (?-i:({'|'.join(_ROMAN)})\.(?=\ \w[^.]))"
+_MAJOR = rf"""({HAN_NUMBER})[、．.] | 第\ ?({_NUMBER})\ ?(?:[名位]|(?=[:：，、\ ]))
+    | (?-i:({"|".join(_ROMAN)})\.(?=\ \w[^.]))"""
 _MAJOR_MARKER = re.compile(_MAJOR, re.X)
 _MARKER = re.compile(
     rf"""(?: {_MAJOR}

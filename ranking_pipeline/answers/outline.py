@@ -1,4 +1,4 @@
-"""Nests an answer's lines as a reader would, since models often leave out the indentation that Markdown needs."""
+"""Nests an answer's lines as a reader would: models often leave out the indentation that Markdown needs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

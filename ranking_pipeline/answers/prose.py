@@ -21,8 +21,10 @@ def picks_in_prose(outline: Node) -> list[Pick]:
     spans = [
         span for line in lines for span in (*line.bold, *_BOOK_TITLE.findall(line.text)) if span != line.text
     ]
-    names = [span for span in spans if _names_a_pick(span)] or next(filter(None, map(_series, lines)), None)
-    nodes = [Node(Line(name)) for name in names or []]
+    names = [span for span in spans if _names_a_pick(span)] or next(
+        (found for found in map(_series, lines) if found), []
+    )
+    nodes = [Node(Line(name)) for name in names]
     return list({node.title.name: Pick(node.title, node) for node in nodes}.values())
 
 

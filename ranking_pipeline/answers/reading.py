@@ -2,9 +2,9 @@
 
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry, Reading
+from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
 from ranking_pipeline.answers.json_values import JsonValue, json_values
 from ranking_pipeline.answers.reply import Unreadable, visible_text
-from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
 from ranking_pipeline.answers.text_entries import text_entries
 
 
@@ -31,24 +31,25 @@ def read_json(text: str) -> object | None:
 
 def _read(text: str) -> Reading:
     values = list(json_values(text))
-    # Any other JSON is quoted by an answer in text.
+    if any(found.cut_off for found in values):
+        raise Unreadable("the JSON is cut off")
+    # Any other JSON is likely a sample that an answer in text quotes.
     answers = [
         found
         for found in values
-        if (is_ranking(found.value) and not found.in_code) or 2 * found.length > len(text)
+        if 2 * found.length > len(text) or (is_ranking(found.value) and not found.in_code)
     ]
-    if any(found.cut_off for found in answers):
-        raise Unreadable("the JSON is cut off")
-    reading = _json_reading([*answers, _as_one_list(values)])
-    if reading is None and (entries := text_entries(text)):
-        reading = Reading(tuple(entries), "text")
-    if reading := reading or _json_reading(values):
+    reading = _json_reading([*answers, _as_one_list(values)]) or _text_reading(text) or _json_reading(values)
+    if reading:
         return reading
-    if any(found.cut_off for found in values):
-        raise Unreadable("the JSON is cut off")
     if wording.REFUSAL.search(text):
         raise Unreadable("the model refused or said that it does not know")
     raise Unreadable("the JSON lists no items" if answers else "the answer names no items")
+
+
+def _text_reading(text: str) -> Reading | None:
+    entries = text_entries(text)
+    return Reading(tuple(entries), "text") if entries else None
 
 
 def _as_one_list(values: list[JsonValue]) -> JsonValue:

@@ -11,6 +11,7 @@ from ranking_pipeline.answers.entries import Entry
 from ranking_pipeline.answers.lists import Pick, lists_in
 from ranking_pipeline.answers.outline import Node, Reach, outline_of
 from ranking_pipeline.answers.prose import picks_in_prose
+from ranking_pipeline.answers.titles import Title
 
 # What follows a name on its line is a detail up to this length, and reasoning beyond it.
 _DETAIL_CHARS = 80
@@ -22,9 +23,14 @@ def text_entries(text: str) -> list[Entry]:
     if not picks and _TEXT_FENCE.search(text):
         picks = _picks(_TEXT_FENCE.sub("", text))
     picks = _told_apart(picks)
-    # The answer's closing words follow its last pick, which gets no more paragraphs than the others have.
-    paragraphs = max((sum(map(_is_loose, pick.node.children)) for pick in picks[:-1]), default=1)
-    return [_entry(rank, pick, paragraphs) for rank, pick in _ranked(picks) if pick.title.name]
+    bodies = [list(pick.node.descendants()) for pick in picks]
+    if len(bodies) > 1:
+        bodies[-1] = _without_closing_words(bodies[-1], bodies[:-1])
+    return [
+        _entry(rank, pick.title, body)
+        for rank, pick, body in zip(_ranks(picks), picks, bodies, strict=True)
+        if pick.title.name
+    ]
 
 
 def _picks(text: str) -> list[Pick]:
@@ -52,33 +58,35 @@ def _in_full(pick: Pick) -> str:
     return f"{pick.title.name} ({pick.title.note})"
 
 
-def _ranked(picks: list[Pick]) -> Iterator[tuple[int, Pick]]:
+def _ranks(picks: list[Pick]) -> Iterator[int]:
     """Ranks follow the order given, and keep the gaps and ties of the answer's own numbers."""
     numbers = [pick.node.line.number for pick in picks]
     rank = previous = 0
-    for place, (pick, number) in enumerate(zip(picks, numbers, strict=True), 1):
+    for place, number in enumerate(numbers, 1):
         tied = number == previous == rank and number > 1
         skipped = number is not None and previous == rank and rank < number <= place + 10
         rank = number if number is not None and (tied or skipped) else max(rank + 1, place)
         previous = number or 0
-        yield rank, pick
+        yield rank
+
+
+def _without_closing_words(last: list[Node], others: list[list[Node]]) -> list[Node]:
+    """The answer's ending follows its last pick, which gets no more paragraphs than another pick has."""
+    allowed: Counter[Reach] = Counter()
+    for body in others:
+        allowed |= Counter(node.reach for node in body if _is_loose(node))
+    for index, node in enumerate(last):
+        allowed[node.reach] -= _is_loose(node)
+        if allowed[node.reach] < 0:
+            return last[:index]
+    return last
 
 
 def _is_loose(node: Node) -> bool:
-    return node.reach in (Reach.SECTION, Reach.TITLE, Reach.PARAGRAPH) and node.line.indent < 2
+    return node.reach in (Reach.SECTION, Reach.TITLE, Reach.LEAD, Reach.PARAGRAPH) and node.line.indent < 2
 
 
-def _body(item: Node, paragraphs: int) -> Iterator[Node]:
-    for child in item.children:
-        paragraphs -= _is_loose(child)
-        if paragraphs < 0:
-            return
-        yield child
-        yield from child.descendants()
-
-
-def _entry(rank: int, pick: Pick, paragraphs: int) -> Entry:
-    title, body = pick.title, list(_body(pick.node, paragraphs))
+def _entry(rank: int, title: Title, body: list[Node]) -> Entry:
     short = len(title.rest) <= _DETAIL_CHARS
     remarks = ["" if short else title.rest, *(node.line.text for node in body)]
     facts = [title.note, title.rest, *(node.line.text for node in body)]

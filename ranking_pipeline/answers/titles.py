@@ -14,7 +14,9 @@ _BRACKET = re.compile(
     r" \(((?:[^()]|\([^()]*+\))*+)\)?|（([^（）]*+)）?|(?<=[\u3400-\u9fff])\(([^()]*+)\)| \[([^\[\]]*+)\]"
 )
 _SEPARATOR = re.compile(
-    r":(?= |$)|：|(?<=[\u3400-\u9fff]):| (?:--?|\||->|=>|→)(?: |$)|(?<!\d)–(?= )| –|—+|(?<=\w)- (?=[A-Z])|(?<=[\u3400-\u9fff])-(?=[\u3400-\u9fff ])"
+    r""":(?=\ |$) | ： | \ (?:--?|\||->|=>|→)(?:\ |$) | (?<!\d)–(?=\ ) | \ – | —+ | (?<=\w)-\ (?=[A-Z])
+    | (?<=[\u3400-\u9fff]) (?: : | -(?=[\u3400-\u9fff\ ]) | \ (?=[\u3400-\u9fff]{5}) )""",
+    re.X,
 )
 _QUOTED = re.compile(r"《([^《》]++)》|[“\"「『【]([^“”\"「」『』【】]++)[”\"」』】]")
 _AUTHOR_THEN_BOOK = re.compile(r"([\u3400-\u9fff·]{2,10}?)的? ?《([^《》]++)》")
@@ -22,17 +24,21 @@ _ABBREVIATION = (
     r"\b(?:[A-Z]|Inc|Co|Ltd|Corp|Bros|[JSDM]r|Mrs|Ms|St|Mt|No|Vol|vs|[Ss]q|[FfQqPp]t|[Cc]u|[Oo]z|lbs?|e\.g)"
 )
 _FULL_STOP = re.compile(rf"{_ABBREVIATION}\.|(?P<stop>\. (?=[A-Z])|\.$(?<!\.\.)|[。；，]|; )")
-# What may follow a name with no separator: a clause, an author, a place, a price or a companion tool.
+# What may follow a name with no separator: a clause, an author, an address, a price or a score.
 _AFTER_NAME = re.compile(
-    rf", (?=[a-z]|\d+ [A-Z]\w* \w)| by (?=(?:[A-Z][^\s\d]*+ ?){{2,4}}_*$)| at (?=\d+ [A-Z])| (?=~?[$€£]\d|[\d.]+/(?:5|10)$)(?<!nder )"
-    rf"| (?={wording.VERB.pattern} )|(?<=..)(?=是[一中国全目世最]|凭借|作为)"
+    rf""",\ (?=[a-z]|\d+\ [A-Z]\w*\ \w) | \ (?={wording.VERB.pattern}\ )
+    | (?<=..)(?=是[一中国全目世最]|凭借|作为|位于)
+    | \ by\ (?=(?:[A-Z][^\s\d]*+\ ?){{2,4}}_*$) | \ at\ (?=\d+\ [A-Z])
+    | (?<!nder)\ (?=~?[$€£]\d|[\d.]+/(?:5|10)$)""",
+    re.X,
 )
-_COMPANION = re.compile(r"\S*[^\ss](?= with (?:[A-Z.]|\w+ like ))")
+# "Java with JavaFX" or "Python with Qt or Kivy", but not "Dances with Wolves".
+_COMPANION = re.compile(r"\S++(?= with (?:\.[A-Z]|\w*?[a-z][A-Z]|[A-Z]\w* or [A-Z]|\w+ like [A-Z]))")
 # A coined word in brackets is no remark but the item's other name, under which other models may give it.
 _SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
-_MINOR_WORDS = frozenset(
-    "a an and at by de del der di du for from in la le of on or the to van von vs with".split()
-)
+# After "**Sony**" in "**Sony** WH-1000XM5: light".
+_NAME_GOES_ON = re.compile(r"[-'’/]?[a-zA-Z\d]|(?: [A-Z\d][\w-]*+)++(?:$|:| [-–—(])")
+_MINOR_WORD = re.compile("an?|and|at|by|de[lr]?|di|du|for|from|in|l[ae]|of|on|or|the|to|v[ao]n|vs|with")
 _EDGES = " :：,，;；。、–—|"
 
 
@@ -52,27 +58,14 @@ def title_of(line: Line) -> Title:
         return Title((quoted[1] or quoted[2]).strip(" ,"), _trimmed(text[quoted.end() :]), marked=True)
     if book := _AUTHOR_THEN_BOOK.match(text):
         return Title(book[2], _trimmed(text[book.end() :]), book[1], marked=True)
-    bold, link, italic = (
-        max((span for span in spans if text.startswith(span)), key=len, default="")
-        for spans in (line.bold, line.links, line.italics)
-    )
-    span = (link or italic or bold)[:_TITLE_CHARS]
-    after = text[len(span) :]
-    if (
-        span
-        and not link
-        and re.match(r"[-'’/]?[a-zA-Z\d]| [A-Z\d][\w-]*+(?: [A-Z\d][\w-]*+)*+(?:$|:| [-–—(])", after)
-        and span[-1].isalnum()
-    ):
-        span = ""  # only the brand is bold
-    head = span or text[:_TITLE_CHARS]
+
+    link, italic, bold = (_opening_span(text, spans) for spans in (line.links, line.italics, line.bold))
+    span = link or italic or bold
+    head = (span or text)[:_TITLE_CHARS]
     masked = _BRACKET.sub(lambda bracket: "_" * len(bracket[0]), head)
     separator = _SEPARATOR.search(masked)
-    if (
-        separator
-        and separator[0] in ":："
-        and _is_subtitle(head, separator, set_off=bool(link or italic or (span and after.strip(" :"))))
-    ):
+    set_off = bool(link or italic or (bold and text.removeprefix(bold).strip(" :")))
+    if separator and separator[0] in ":：" and _is_subtitle(head, separator, set_off):
         separator = _SEPARATOR.search(masked, separator.end())
     end = separator.start() if separator else len(head)
     if not link:
@@ -94,12 +87,12 @@ def name_after_label(line: Line, label: Title) -> Title | None:
 
 
 def is_name(text: str) -> bool:
-    """Whether this is written as a proper name is: short, and mostly in capitals where the script has them."""
-    if not is_phrase(text) or not any(map(str.isalpha, text)) and not text.isdecimal():
+    """Whether this is written as names are: short, and mostly in capitals where the script has them."""
+    if not is_phrase(text) or not (text.isdecimal() or any(map(str.isalpha, text))):
         return False
     if _HAN.search(text):
         return len(_HAN.findall(text)) <= 12
-    words = [word for word in text.split() if word not in _MINOR_WORDS and any(map(str.isalnum, word))]
+    words = [word for word in text.split() if not _MINOR_WORD.fullmatch(word) and any(map(str.isalnum, word))]
     capitalised = sum(not word.islower() or any(map(str.isdigit, word)) or "." in word[:-1] for word in words)
     return " " not in text or capitalised > 0.6 * len(words)
 
@@ -133,9 +126,14 @@ def is_award(text: str) -> bool:
     return is_label(text) or bool(wording.MAYBE_LABEL.match(text))
 
 
+def _opening_span(text: str, spans: tuple[str, ...]) -> str:
+    span = max((span for span in spans if text.startswith(span)), key=len, default="")
+    return "" if span[-1:].isalnum() and _NAME_GOES_ON.match(text, len(span)) else span
+
+
 def _is_in_title_case(text: str) -> bool:
     """As a book's or a film's title is, which may well be a sentence or a question."""
-    words = [word for word in text.split() if word not in _MINOR_WORDS]
+    words = [word for word in text.split() if not _MINOR_WORD.fullmatch(word)]
     return len(words) > 2 and all(word[0].isupper() for word in words)
 
 

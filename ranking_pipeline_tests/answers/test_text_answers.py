@@ -123,7 +123,8 @@ def test_each_way_to_write_a_list_gives_the_same_ranking(template):
         "比亚迪、特斯拉、蔚来",
         "值得考虑的品牌包括比亚迪、特斯拉和蔚来等。",
         "一、国产品牌\n1. 比亚迪\n二、进口品牌\n1. 特斯拉\n三、新势力品牌\n1. 蔚来",
-        "选车要考虑以下因素：\n1. 空间\n2. 配置\n\n## 推荐\n1. 比亚迪\n2. 特斯拉\n3. 蔚来\n\n## 总结\n- 家用：比亚迪",
+        "选车要考虑以下因素：\n1. 空间\n2. 配置\n\n## 推荐\n1. "
+        "比亚迪\n2. 特斯拉\n3. 蔚来\n\n## 总结\n- 家用：比亚迪",
         "- **性价比之选**：比亚迪\n- **智能首选**：特斯拉\n- **高端推荐**：蔚来",
         "| 排名 | 品牌 | 特点 |\n|---|---|---|\n| 1 | 比亚迪 | 省 |\n| 2 | 特斯拉 | 快 |\n| 3 | 蔚来 | 稳 |",
         "抱歉，我无法获取实时数据。以下是常见的品牌：\n1. 比亚迪\n2. 特斯拉\n3. 蔚来",
@@ -137,11 +138,13 @@ def test_chinese_lists(text):
     "text",
     [
         "| Rank | Name | Why |\n|-|-|-|\n| 1 | Miele | Lasts |\n| 2 | Bosch | Quiet |\n| 3 | Beko | Cheap |",
-        "| | Maker | Price |\n|-|-|-|\n| 🥇 | **Miele** | $9 |\n| 🥈 | **Bosch** | $8 |\n| 🥉 | **Beko** | $4 |",
+        "| | Maker | Price |\n|-|-|-|\n| 🥇 | **Miele** | $9 |\n"
+        "| 🥈 | **Bosch** | $8 |\n| 🥉 | **Beko** | $4 |",
         "| Category | Winner |\n|-|-|\n| Lifespan | Miele |\n| Silence | Bosch |\n| Thrift | Beko |",
         "| Feature | Miele | Bosch | Beko |\n|-|-|-|-|\n| Price | $9 | $8 | $4 |\n| Racks | 3 | 3 | 2 |",
         "| # | Maker |\n|-|-|\n| 3 | Beko |\n| 2 | Bosch |\n| 1 | Miele |",
         "3. Beko\n2. Bosch\n1. Miele",
+        "## 1. Miele\n## 2. Bosch\n## 3. Beko\n## 4. Final Verdict\nAll good.",
         "a) Miele\nb) Bosch\nc) Beko",
         "I. Miele\nII. Bosch\nIII. Beko",
         "<ol>\n<li><b>Miele</b> - lasts</li>\n<li>Bosch</li><li>Beko</li>\n</ol>",
@@ -154,7 +157,8 @@ def test_chinese_lists(text):
         "🥇 Miele\n🥈 Bosch\n🥉 Beko",
         "Miele, Bosch, Beko",
         "My picks are Miele, Bosch and Beko. All three dry well.",
-        "I would buy a **Miele** for its **long life**. **Bosch** comes next, then **Beko**, but **Miele** wins.",
+        "I would buy a **Miele** for its **long life**. "
+        "**Bosch** comes next, then **Beko**, but **Miele** wins.",
         "```\n1. Miele\n2. Bosch\n3. Beko\n```",
         "<answer>\n1. Miele\n2. Bosch\n3. Beko\n</answer>",
         "\ufeff1.\u00a0Miele\n2. Bo\u200bsch\n3. Beko\x00",
@@ -172,25 +176,35 @@ def test_tables_prose_and_wrappers(text):
         "## Best Overall: Miele\nLasts.\n## Best Value: Bosch\nQuiet.\n## Budget Pick: Beko\nCheap.",
         "- **Best overall:** Miele – lasts\n- **Quietest:** Bosch – 40 dB\n- **Best on a budget:** Beko",
         "1. Best Overall – Miele\n2. Runner-up – Bosch\n3. Best Small Machine – Beko",
-        "### Best Overall\n**Miele**\n- **Racks:** 3\n### Most Quiet\n**Bosch**\n- **Racks:** 2\n### Budget\n**Beko**",
-        "### Best Overall\nThe **Miele** lasts.\n### Best Value\nTake the **Bosch**.\n### Budget Pick\n**Beko** is cheap.",
-        "### Best Overall\n- **Model:** Miele\n- **Price:** $9\n### Best Value\n- **Model:** Bosch\n### Budget Pick\n- Model: Beko",
-        "**For large homes:**\n- **Miele** – lasts\n- **Bosch** – quiet\n\n**Small flats:**\n- **Beko** – slim\n- **Bosch** – 45 cm",
+        "### Best Overall\n**Miele**\n- **Racks:** 3\n### Most Quiet\n"
+        "**Bosch**\n- **Racks:** 2\n### Budget\n**Beko**",
+        "### Best Overall\nThe **Miele** lasts.\n### Best Value\n"
+        "Take the **Bosch**.\n### Budget Pick\n**Beko** is cheap.",
+        "### Best Overall\n- **Model:** Miele\n- **Price:** $9\n"
+        "### Best Value\n- **Model:** Bosch\n### Budget Pick\n- Model: Beko",
+        "**For large homes:**\n- **Miele** – lasts\n- **Bosch** – quiet\n"
+        "\n**Small flats:**\n- **Beko** – slim\n- **Bosch** – 45 cm",
         "## German Makers\n1. Miele\n2. Bosch\n## Turkish Makers\n1. Beko",
+        "**Best overall: Miele**\n\n1. Bosch\n2. Beko",
         "## Germany\n1. Miele\n2. Bosch\n## Turkey\n3. Beko",
         "## Germany\n- **Miele** – lasts\n- **Bosch** – quiet\n## Turkey\n- **Beko** – cheap",
         "1. **Premium Brands**\n   - Miele\n   - Bosch\n2. **Cheaper Brands**\n   - Beko",
-        "# Kitchen Dishwashers\n## Miele\nLasts.\n## Bosch\nQuiet.\n## Beko\nCheap.\n## Conclusion\nAll good.",
-        "## Introduction\nSome words.\n## Miele\nLasts.\n## Bosch\nQuiet.\n## Beko\nCheap.\n## Final Thoughts\nFine.",
-        "## 1. What to Look For\n- Racks\n## 2. Top Picks\n- Miele\n- Bosch\n- Beko\n## 3. Summary\nAll good.",
+        "# Kitchen Dishwashers\n## Miele\nLasts.\n## Bosch\n"
+        "Quiet.\n## Beko\nCheap.\n## Conclusion\nAll good.",
+        "## Introduction\nSome words.\n## Miele\nLasts.\n"
+        "## Bosch\nQuiet.\n## Beko\nCheap.\n## Final Thoughts\nFine.",
+        "## 1. What to Look For\n- Racks\n## 2. Top Picks\n"
+        "- Miele\n- Bosch\n- Beko\n## 3. Summary\nAll good.",
         "**Top pick: Miele**\n\nIt lasts.\n\n**Alternatives**\n- Bosch: quiet\n- Beko: cheap",
         "1. Miele\n2. Bosch\n\nHonourable mentions:\n- Beko",
-        "**I. High-End ($800+)**\n* **Miele:** lasts\n* **Bosch:** quiet\n\n**II. Mid-Range**\n* **Beko:** cheap",
+        "**I. High-End ($800+)**\n* **Miele:** lasts\n"
+        "* **Bosch:** quiet\n\n**II. Mid-Range**\n* **Beko:** cheap",
         "### Tier 1: The Leaders\n**1. Miele**\nLasts.\n**2. Bosch**\n### Tier 2: Niche\n**3. Beko**",
         "### 第一梯队：领军者\n1. **Miele**\n2. **Bosch**\n### 第二梯队：新势力\n3. **Beko**",
         "1. The Comfort King: Miele\n2. Families: Bosch\n3. Students: Beko",
         "## Germany\n### Miele\nLasts.\n### Bosch\nQuiet.\n## Cheaper Makers\n### Beko\nCheap.",
-        "- If you want it to last, get **Miele**.\n- If you want silence, **Bosch** is best.\n- For less: **Beko**",
+        "- If you want it to last, get **Miele**.\n"
+        "- If you want silence, **Bosch** is best.\n- For less: **Beko**",
     ],
 )
 def test_labels_and_categories_are_not_items(text):
@@ -205,7 +219,9 @@ def test_labels_and_categories_are_not_items(text):
         "Things to weigh: 1. Price 2. Noise\n\n**Ranking**\n\n",
         "When you choose, think about:\n1. Rack Layout\n2. Drying\n3. Salt\n\nNow the machines.\n\n",
         "## How I ranked them\n1. Rack Layout\n2. Drying\n\n## Results\n",
-        "## Key factors\n- **Rack Layout**: room\n- **Drying**: heat\n\nWith these factors in mind, here are my picks:\n",
+        "## Key factors\n- **Rack Layout**: room\n- **Drying**: heat\n"
+        "\nWith these factors in mind, here are my picks:\n",
+        "Some things to keep in mind:\n### 1. Rack Layout\nRoom.\n### 2. Drying\nHeat.\n### Picks\n",
         "1. Measure your kitchen\n2. Set a budget\n\nMy top picks:\n",
         "**TL;DR**\n- Best overall: Bosch\n- Budget pick: Beko\n\n## In full\n",
         "First pass:\n1. Beko\n2. Bosch\n3. Miele\n\nFinal ranking:\n",
@@ -215,7 +231,8 @@ def test_labels_and_categories_are_not_items(text):
         "[THINK]1. Zanussi[/THINK]",
         "<|channel|>analysis<|message|>1. Zanussi 2. Candy<|end|><|channel|>final<|message|>",
         "For a kitchen, the best ones are quiet. Here are a few:\n",
-        "### Quick Summary\n| Award | Model |\n|-|-|\n| Best | Miele G7 |\n| Quiet | Bosch 8 |\n| Cheap | Beko D |\n\n### Reviews\n",
+        "### Quick Summary\n| Award | Model |\n|-|-|\n| Best | Miele G7 |\n"
+        "| Quiet | Bosch 8 |\n| Cheap | Beko D |\n\n### Reviews\n",
     ],
 )
 def test_what_comes_before_the_list_is_left_out(before):
@@ -238,6 +255,9 @@ def test_what_comes_before_the_list_is_left_out(before):
         "Sources:\n1. Consumer Reports\n2. Wirecutter",
         "**Questions for you**\n1. How big is your kitchen?\n2. **Budget** – any limit?",
         "**Note:** Prices vary.",
+        "**My take:** Any will do.",
+        "Recommended detergents:\n1. Finish\n2. Cascade",
+        'See ["Dishwashers] tested.',
         "Brands to avoid:\n- Zanussi\n- Candy",
     ],
 )
@@ -286,7 +306,7 @@ def test_what_comes_after_the_list_is_left_out(template, after):
             "Consumer Staples",
             "Microsoft Teams",
             "This Is Us",
-            "No. 7 Serum",
+            "Dances with Wolves",
             "Who Moved My Cheese?",
             "I. M. Pei",
         ),
@@ -300,7 +320,9 @@ def test_names_stay_as_written(template, name):
     ("line", "name", "detail"),
     [
         ("Dart (with Flutter)", "Dart", "with Flutter"),
-        ("Dart with Flutter", "Dart", "with Flutter"),
+        ("Java with JavaFX", "Java", "with JavaFX"),
+        ("No. 7 Serum", "No. 7 Serum", ""),
+        ("便宜坊 焖炉烤鸭的代表", "便宜坊", "焖炉烤鸭的代表"),
         ("Go (Golang)", "Go", "Golang"),
         ("**Asana** – best for teams [3]", "Asana", "best for teams"),
         ("《三体》系列，作者：刘慈欣", "三体", "系列，作者：刘慈欣"),
@@ -353,6 +375,11 @@ def test_tips_are_phrases_or_short_sentences(opening, template):
         "If you can, nap early",
     ]
     assert names(opening + each(template, tips)) == tips
+
+
+def test_a_paragraph_below_a_label_may_open_with_its_pick():
+    text = "**Best overall**\n\nMiele G7 is quiet.\n\n**Best value**\n\nBeko D2 has three racks."
+    assert names(text) == ["Miele G7", "Beko D2"]
 
 
 def test_a_list_of_tips_outranks_the_tools_named_after_it():

@@ -28,6 +28,7 @@ SHAPES = {
     "stray quotes in JSON": ('{"items": ["', 'a" b ', '"]}'),
     "unquoted JSON": ("{items: [", "a N: b, ", "]}"),
     "brackets in a JSON string": ('{"items": ["', '{ [ " x', '",]}'),
+    "braces in a JSON string": ('{"a": "', "},\n/", '",}'),
     "comments in JSON": ('{"items": [', "/* a */ ", '"b"]}'),
     "repeated keys": ("[{", '"a": "b" ', "}]"),
     "wide table": ("|a" * 300 + "\n" + "|-" * 300 + "\n", "|b\n", ""),
@@ -67,9 +68,7 @@ def verdict(met):
 
 
 def main():
-    print(
-        f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that; target: at most {MAX_RATIO} times as long"
-    )
+    print(f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that; target: {MAX_RATIO} times as long")
     for name, shape in SHAPES.items():
         small, large = (
             seconds(text_of(shape, size)) for size in (MAX_ANSWER_CHARS // GROWTH, MAX_ANSWER_CHARS)
