@@ -87,10 +87,11 @@ def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
                 current[form] = PickList([], _role_below(before, role) if introduced else role, parent)
                 found.append(current[form])
             current[form].picks.append(Pick(title, node))
-        elif not node.is_field or (not parent.line.text and node.children and node.children[0].line.number):
-            if inner := below.get(node) or _pick_in_prose(node, _role_below(node, role)):
-                current.clear()
-                found += inner
+        elif _may_hold_picks(node, parent) and (
+            inner := below.get(node) or _pick_in_prose(node, _role_below(node, role))
+        ):
+            current.clear()
+            found += inner
     return [one for one in found if one.names]
 
 
@@ -98,9 +99,16 @@ def heads_award(node: Node) -> bool:
     return node.line.style != "plain" and is_award(node.title.name)
 
 
+def _may_hold_picks(node: Node, parent: Node) -> bool:
+    """A field's list describes a pick, unless it is numbered and there is nothing above to describe."""
+    return not node.is_field or (not parent.line.text and any(child.line.number for child in node.children))
+
+
 def _restarts(one: PickList, node: Node) -> bool:
-    """Whether the count starts again, as opposed to every item being a `1.`"""
-    return node.line.number == 1 and (one.picks[-1].node.line.number or 0) > 1
+    """Whether the count starts again, as opposed to counting down, or every item being a `1.`"""
+    return node.line.number == 1 and (one.picks[0].node.line.number or 0) < (
+        one.picks[-1].node.line.number or 0
+    )
 
 
 def _form(line: Line) -> _Form:
@@ -192,7 +200,7 @@ def _is_apparatus(node: Node) -> bool:
 
 
 def _is_linked(node: Node) -> bool:
-    return any(link.startswith(node.title.name) for link in node.line.links) and bool(node.title.name)
+    return bool(node.title.name) and node.line.text.startswith(node.line.links)
 
 
 def _can_be_item(node: Node) -> bool:

@@ -10,7 +10,7 @@ from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.lines import Line, Table, blocks_of
 from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 from ranking_pipeline.answers.tables import table_lines
-from ranking_pipeline.answers.titles import Title, is_label, is_name, title_of
+from ranking_pipeline.answers.titles import Title, is_award, is_label, is_name, title_of
 from ranking_pipeline.answers.wording import Role
 
 
@@ -103,7 +103,8 @@ def _reach(node: Node, following: Line) -> Reach:
             and not line.text.endswith((")", *line.bold))
         ):
             return Reach.LEAD
-        return Reach.SECTION if node.role is not Role.NONE or is_label(node.title.name) else Reach.TITLE
+        labels = is_label(node.title.name) or (is_award(node.title.name) and following.style == "bold")
+        return Reach.SECTION if labels or node.role is not Role.NONE else Reach.TITLE
     introduces = line.text.endswith((":", "：")) or (
         before_list and (line.opens_paragraph or not node.title.rest)
     )

@@ -15,6 +15,7 @@ from ranking_pipeline.answers.titles import Title
 
 # What follows a name on its line is a detail up to this length, and reasoning beyond it.
 _DETAIL_CHARS = 80
+_COMPANION = re.compile(r"(\S++) (with (?:[A-Z.]|\w+ like ).*)")
 _TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext)? *$", re.M)
 
 
@@ -22,7 +23,7 @@ def text_entries(text: str) -> list[Entry]:
     picks = _picks(text)
     if not picks and _TEXT_FENCE.search(text):
         picks = _picks(_TEXT_FENCE.sub("", text))
-    picks = _told_apart(picks)
+    picks = _told_apart(_without_companions(picks))
     bodies = [list(pick.node.descendants()) for pick in picks]
     if len(bodies) > 1:
         bodies[-1] = _without_closing_words(bodies[-1], bodies[:-1])
@@ -40,6 +41,18 @@ def _picks(text: str) -> list[Pick]:
     )
     refuses = opening.number is None and bool(wording.REFUSAL.search(opening.text))
     return ranking_in(lists_in(outline), refuses) or ([] if refuses else picks_in_prose(outline))
+
+
+def _without_companions(picks: list[Pick]) -> list[Pick]:
+    """A list may pair its picks with tools, as in "Dart with Flutter". One such name may be a title."""
+    found = [_COMPANION.fullmatch(pick.title.name) for pick in picks]
+    habit = sum(map(bool, found)) > 1
+    return [
+        replace(pick, title=replace(pick.title, name=pair[1], note=f"{pair[2]} {pick.title.note}".strip()))
+        if pair and (habit or " like " in pair[2])
+        else pick
+        for pick, pair in zip(picks, found, strict=True)
+    ]
 
 
 def _told_apart(picks: list[Pick]) -> list[Pick]:

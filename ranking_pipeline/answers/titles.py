@@ -32,8 +32,6 @@ _AFTER_NAME = re.compile(
     | (?<!nder)\ (?=~?[$€£]\d|[\d.]+/(?:5|10)$)""",
     re.X,
 )
-# "Java with JavaFX" or "Python with Qt or Kivy", but not "Dances with Wolves".
-_COMPANION = re.compile(r"\S++(?= with (?:\.[A-Z]|\w*?[a-z][A-Z]|[A-Z]\w* or [A-Z]|\w+ like [A-Z]))")
 # A coined word in brackets is no remark but the item's other name, under which other models may give it.
 _SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
 # After "**Sony**" in "**Sony** WH-1000XM5: light".
@@ -147,8 +145,6 @@ def _is_subtitle(head: str, colon: re.Match[str], set_off: bool) -> bool:
 def _end_of_name(head: str, delimited: bool) -> int:
     if stop := next((stop for stop in _FULL_STOP.finditer(head) if stop["stop"]), None):
         head, delimited = head[: stop.start()], False
-    if companion := _COMPANION.match(head):
-        return companion.end()
     for cut in _AFTER_NAME.finditer(head):
         listing = cut[0] == ", " and delimited and re.search(" (?:and|&|or) ", head)
         before = head[: cut.start()].rstrip("_")

@@ -61,6 +61,7 @@ def each(template, items=BRANDS):
         "{n}. {name}—quiet and sturdy\n",
         "{n}. {name} | $900 | quiet\n",
         "{n}. {name} $900\n",
+        "{n}. {name} with Finish\n",
         "{n}. {name} (Germany)\n",
         "{n}. {name} ⭐⭐⭐⭐\n",
         '{n}. "{name}" is quiet\n',
@@ -185,7 +186,8 @@ def test_tables_prose_and_wrappers(text):
         "**For large homes:**\n- **Miele** – lasts\n- **Bosch** – quiet\n"
         "\n**Small flats:**\n- **Beko** – slim\n- **Bosch** – 45 cm",
         "## German Makers\n1. Miele\n2. Bosch\n## Turkish Makers\n1. Beko",
-        "**Best overall: Miele**\n\n1. Bosch\n2. Beko",
+        "**Best overall:** Miele\n\nAnd the rest:\n1. Bosch\n2. Beko",
+        "**Best Overall**\n**Miele**\n\n**Best Value**\n**Bosch**\n\n**Most Compact Body**\n**Beko**",
         "## Germany\n1. Miele\n2. Bosch\n## Turkey\n3. Beko",
         "## Germany\n- **Miele** – lasts\n- **Bosch** – quiet\n## Turkey\n- **Beko** – cheap",
         "1. **Premium Brands**\n   - Miele\n   - Bosch\n2. **Cheaper Brands**\n   - Beko",
@@ -320,7 +322,7 @@ def test_names_stay_as_written(template, name):
     ("line", "name", "detail"),
     [
         ("Dart (with Flutter)", "Dart", "with Flutter"),
-        ("Java with JavaFX", "Java", "with JavaFX"),
+        ("Java with tools like Maven", "Java", "with tools like Maven"),
         ("No. 7 Serum", "No. 7 Serum", ""),
         ("便宜坊 焖炉烤鸭的代表", "便宜坊", "焖炉烤鸭的代表"),
         ("Go (Golang)", "Go", "Golang"),
@@ -409,3 +411,8 @@ def test_brackets_stay_where_they_alone_tell_two_picks_apart():
         "Acme Air (M2)",
         "Zed",
     ]
+
+
+def test_a_linked_heading_is_a_pick_with_brackets_inside_it_too():
+    text = each("### [{name}]()\n#### Quiet Motor\n#### Slim Body\n", ["Acme (New) Dryer", "Zed 9", "Bolt 2"])
+    assert names(text) == ["Acme Dryer", "Zed 9", "Bolt 2"]
