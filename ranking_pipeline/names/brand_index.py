@@ -8,9 +8,8 @@ from itertools import combinations
 from rapidfuzz.distance import Indel
 
 from ranking_pipeline.names.model import Assignment, Mention, MergeRules, Merging, NearMiss
-from ranking_pipeline.names.ordering import in_order
 from ranking_pipeline.names.profile import terms
-from ranking_pipeline.names.spelling import commonest_spelling, fold, spelling_key
+from ranking_pipeline.names.spelling import commonest_spelling, fold, in_order, spelling_key
 from ranking_pipeline.names.vocabulary import Vocabulary, vocabulary_for
 
 
@@ -46,28 +45,28 @@ def _rule(name: str, canonical: str) -> str:
 
 
 def suffix_candidates(names: Iterable[str], rules: MergeRules) -> list[NearMiss]:
-    """Pairs of names that are equal without a company suffix."""
+    """Pairs of names that are equal without a company suffix, or but for punctuation and plurals."""
     vocabulary = vocabulary_for(replace(rules, kind="brand", question=""))
+    words = {name: terms(fold(name), vocabulary) for name in sorted(set(names))}
     by_stem: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in sorted(set(names)):
-        if stem := _without_suffix(name, vocabulary):
+    for name in words:
+        if stem := _without_suffix(words[name], vocabulary):
             by_stem[stem].setdefault(spelling_key(name), name)
     return [
         NearMiss(
-            left, right, "company suffix", Indel.normalized_similarity(*map(spelling_key, (left, right)))
+            left,
+            right,
+            "similar spelling" if words[left] == words[right] else "company suffix",
+            Indel.normalized_similarity(spelling_key(left), spelling_key(right)),
         )
         for spellings in by_stem.values()
         for left, right in combinations(spellings.values(), 2)
     ]
 
 
-def _without_suffix(name: str, vocabulary: Vocabulary) -> str:
-    words = terms(fold(name), vocabulary)
+def _without_suffix(words: list[str], vocabulary: Vocabulary) -> str:
     while len(words) > 1 and (words[-1] in vocabulary.company_suffixes or words[-1] == "and"):
-        words.pop()
+        words = words[:-1]
     # Japanese companies put the legal form on either side.
-    if len(words) > 1 and (
-        words[0] == "the" or (words[0] in vocabulary.company_suffixes and not words[0].isascii())
-    ):
-        del words[0]
-    return "".join(words)
+    legal_form_first = words and words[0] in vocabulary.company_suffixes and not words[0].isascii()
+    return "".join(words[1:] if len(words) > 1 and (legal_form_first or words[0] == "the") else words)

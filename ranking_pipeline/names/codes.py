@@ -16,10 +16,15 @@ _COUNT = re.compile(r"(?<![\w.-])(\d{1,3})(?:[ -]in[ -](?:1|one)|-([a-z]{4,}?|bi
 _DIMENSIONS = re.compile(r"(?<![\w.-])(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?)(?![\w-])")
 _CHUNK = re.compile(r"[a-z\d]+(?:[-/.][a-z\d]+)*")
 _FIRST_WORD = re.compile(r"^ *[a-z]+ ")
+_RANGE = re.compile(r"\b\d+(?: series|-up)\b")
 _JOINTS = re.compile(r"[-/]")
+_CONSONANT = "[b-dfgj-np-tv-xz]"
 _NO_WORD = re.compile(
-    r"\d\D*\d|[a-z]\d[a-z]|^(?!sch|mc)[b-df-hj-np-tv-xz]{4}|[b-df-hj-np-tv-xz]{2}[cfjqvxz]\d"
+    rf"\d\D*\d|[a-z]\d[a-z]|^(?!sch|mc)(?:{_CONSONANT}|h){{4}}|{_CONSONANT}{{5}}|{_CONSONANT}{{2}}[cfjqvxz]\d"
 )
+_CLOSING_CODE = re.compile(r"[a-z]+\d+[a-z]*")
+_SPEED = re.compile(r"\d\dx")
+_TAIL = re.compile(r"(.*\d)([a-z]+)")
 _YEAR = re.compile(r"(19[89]|20[0-3])\d")
 # Makers round when they convert: 5.8 quarts is sold as 5.5 litres, 1 TB as 1024 GB.
 _CONVERSION_TOLERANCE = 0.03
@@ -38,41 +43,40 @@ def take_measures(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Measure
     text = _DIMENSIONS.sub(lambda found: take("by", found[1], found[2]), text)
     text = _COUNT.sub(lambda found: take(found[2] or "in one", found[1]), text)
     text = vocabulary.measure.sub(lambda found: take(found[2], found[1]), text)
+    text = vocabulary.standard.sub(lambda found: take(found[1].replace("-", ""), found[2]), text)
     return text, tuple(measures)
 
 
-def sizes_differ(left: Sequence[Measure], right: Sequence[Measure]) -> bool:
-    """Whether, in some dimension, each has a size that the other lacks."""
-    return bool(left and right and _unmatched(left, right) & _unmatched(right, left))
+def sizes_differ(left: Sequence[Measure], right: Sequence[Measure], rounded: bool) -> bool:
+    """Whether, in some dimension, each has a size that the other lacks. If `rounded`, 31.5 is 32."""
+    return bool(left and right and _unmatched(left, right, rounded) & _unmatched(right, left, rounded))
 
 
-def _unmatched(measures: Sequence[Measure], others: Sequence[Measure]) -> set[str]:
-    return {one[1].base for one in measures if not any(_same_size(one, other) for other in others)}
+def _unmatched(measures: Sequence[Measure], others: Sequence[Measure], rounded: bool) -> set[str]:
+    return {one[1].base for one in measures if not any(_same_size(one, other, rounded) for other in others)}
 
 
-def _same_size(one: Measure, other: Measure) -> bool:
+def _same_size(one: Measure, other: Measure, rounded: bool) -> bool:
     (size, unit), (other_size, other_unit) = one, other
-    tolerance = 0 if unit.name == other_unit.name else _CONVERSION_TOLERANCE
-    return unit.base == other_unit.base and isclose(
-        size * unit.size, other_size * other_unit.size, rel_tol=tolerance
-    )
+    if unit.name == other_unit.name:
+        return size == other_size or (rounded and min(size, other_size) > 10 and abs(size - other_size) < 1)
+    converted = isclose(size * unit.size, other_size * other_unit.size, rel_tol=_CONVERSION_TOLERANCE)
+    return unit.base == other_unit.base and converted
 
 
 def part_numbers(text: str, vocabulary: Vocabulary) -> tuple[str, ...]:
     """Codes long enough to name a product by themselves, without their hyphens: `wh1000xm5`."""
     # What follows "for" is what the thing fits, except for a last word, where shops put their own number.
-    named, found, fitted = text.partition(" for ")
-    text = f"{named} {fitted.rpartition(' ')[2]}" if found else text
+    named, _, fitted = text.partition(" for ")
+    text = f"{named} {fitted.rpartition(' ')[2]}" if fitted else text
     # A first word without digits is the brand, however it is spelt.
     text = _FIRST_WORD.sub("", text)
-    codes = (_JOINTS.sub("", chunk) for chunk in _CHUNK.findall(text))
-    return tuple(
-        dict.fromkeys(
-            code
-            for code in codes
-            if is_part_number(code) and not code.startswith(vocabulary.component_prefixes)
-        )
-    )
+    chunks = _CHUNK.findall(_RANGE.sub(" ", text))
+    codes = (_JOINTS.sub("", chunk) for chunk in chunks if chunk.isalpha() or has_digit(chunk))
+    # Shops end a long title with the model number, however short.
+    closing = [code for code in chunks[5:][-1:] if len(code) > 2 and _CLOSING_CODE.fullmatch(code)]
+    found = dict.fromkeys((*filter(is_part_number, codes), *closing))
+    return tuple(code for code in found if not code.startswith(vocabulary.component_prefixes))
 
 
 def is_part_number(code: str) -> bool:
@@ -88,6 +92,7 @@ def is_model_number(code: str, vocabulary: Vocabulary) -> bool:
         len(code) >= 3
         and "." not in code
         and not is_year(code)
+        and not _SPEED.fullmatch(code)
         and not code.startswith(vocabulary.component_prefixes)
     )
 
@@ -101,8 +106,19 @@ def without_suffix(code: str, suffixes: frozenset[str]) -> list[str]:
     return [code[:-cut] for cut in (1, 2, 3) if code[-cut:] in suffixes and is_part_number(code[:-cut])]
 
 
+def differ_in_suffix(one: str, other: str, suffixes: frozenset[str]) -> bool:
+    """Whether two part numbers are one model in two colours."""
+    first, second = _TAIL.fullmatch(one), _TAIL.fullmatch(other)
+    if not first or not second or first[1] != second[1]:
+        return False
+    same_length = len(one) == len(other) and one[-1] != other[-1]
+    return first[2][0] != second[2][0] or (
+        same_length and suffixes >= {one[-1], other[-1]} and first[2] not in suffixes
+    )
+
+
 def occurs(code: str, words: Sequence[str], suffixes: frozenset[str]) -> bool:
-    """Whether the words hold this code, however it is spaced, and with or without a series' letters before it."""
+    """Whether the words hold this code, however spaced, and perhaps with a series' letters before it."""
     long = is_part_number(code)
     for start in range(len(words)):
         run = ""

@@ -1,7 +1,16 @@
 """What forbids a merge, however alike two names look."""
 
+from itertools import pairwise, takewhile
+
 from ranking_pipeline.names.addresses import addresses_differ
-from ranking_pipeline.names.codes import is_part_number, is_year, occurs, sizes_differ, without_suffix
+from ranking_pipeline.names.codes import (
+    differ_in_suffix,
+    is_part_number,
+    is_year,
+    occurs,
+    sizes_differ,
+    without_suffix,
+)
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import is_typo
@@ -14,11 +23,11 @@ def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> str:
     """The first thing that the names disagree on, or nothing."""
     if addresses_differ(left.address, right.address):
         return "address"
-    if sizes_differ(left.measures, right.measures):
-        return "size"
-    if left.negated != right.negated:
+    if left.negations != right.negations:
         return "negation"
     identified = share_part_number(left, right, vocabulary)
+    if sizes_differ(left.measures, right.measures, rounded=identified):
+        return "size"
     if (left.numbers or right.numbers) and _numbers_differ(left, right, vocabulary, identified):
         return "number"
     if _adds_variant(left, right, identified) or _adds_variant(right, left, identified):
@@ -37,11 +46,16 @@ def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> str:
 def share_part_number(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
     for one, other in ((left, right), (right, left)):
         for code in one.part_numbers:
+            if code[:4] not in other.joined:
+                continue
             if _has(other, code, vocabulary):
                 return True
-            stems = without_suffix(code, vocabulary.model_suffixes) if code[:4] in other.joined else ()
-            if any(occurs(stem, other.sequence, frozenset()) for stem in stems):
-                return True
+            for stem in without_suffix(code, vocabulary.model_suffixes):
+                other_colour = any(
+                    stem in part[:-1] and not part.endswith(stem) for part in other.part_numbers
+                )
+                if not other_colour and occurs(stem, other.sequence, frozenset()):
+                    return True
     return False
 
 
@@ -77,51 +91,87 @@ def _own_numbers(one: Profile, other: Profile, vocabulary: Vocabulary) -> list[s
 
 def _numbers_differ(left: Profile, right: Profile, vocabulary: Vocabulary, identified: bool) -> bool:
     own_left, own_right = _own_numbers(left, right, vocabulary), _own_numbers(right, left, vocabulary)
-    if identified:
-        return _extends_code(left, own_left) or _extends_code(right, own_right)
     if vocabulary.kind == "tip":
         return bool(own_left and own_right)
-    if share_model_name(left, right) and not all(
-        any(map(is_part_number, own)) for own in (own_left, own_right)
-    ):
-        # After the same model number, a long code is a shop's own.
-        own_left, own_right = ([c for c in own if not is_part_number(c)] for own in (own_left, own_right))
-    for years in (True, False):
-        if all(any(is_year(code) == years for code in own) for own in (own_left, own_right)):
+    if any(map(is_year, own_left)) and any(map(is_year, own_right)):
+        return True
+    own_left, own_right = ([code for code in own if not is_year(code)] for own in (own_left, own_right))
+    if identified:
+        names_only = max(len(left.core), len(right.core)) <= _LONGEST_MODEL_NAME
+        if names_only and all(any(not is_part_number(code) for code in own) for own in (own_left, own_right)):
             return True
-    return _adds_generation(left, right, own_left) or _adds_generation(right, left, own_right)
+        return _extends_code(left, right, own_left) or _extends_code(right, left, own_right)
+    if share_model_name(left, right):
+        # After the same model number, a long code that repeats it, or that only one has, is a shop's own.
+        model = (left.model_name or right.model_name)[-1]
+        own_left, own_right = (
+            [code for code in own if not (is_part_number(code) and model in code)]
+            for own in (own_left, own_right)
+        )
+        if all(map(is_part_number, own_left)) != all(map(is_part_number, own_right)):
+            return False
+    return bool(own_left and own_right)
 
 
-def _extends_code(profile: Profile, own: list[str]) -> bool:
+def _extends_code(profile: Profile, other: Profile, own: list[str]) -> bool:
     """`RX100 II` is not `RX100`."""
-    return any(len(code) == 1 and _follows_part_number(code, profile) for code in own)
-
-
-def _follows_part_number(word: str, profile: Profile) -> bool:
-    at = profile.sequence.index(word)
-    before = [each for each in profile.sequence[max(0, at - 2) : at] if each not in ("mark", "generation")]
-    return bool(before) and any(code.endswith(before[-1]) for code in profile.part_numbers[:1])
-
-
-def _adds_generation(one: Profile, other: Profile, own: list[str]) -> bool:
-    """`Vista 2` is not `Vista`, but a year or a part number only says more about the same thing."""
-    return len(other.core) <= _LONGEST_MODEL_NAME and any(
-        not is_year(code) and not any(code in part for part in one.part_numbers) and not is_part_number(code)
+    return any(
+        (len(code) == 1 or any(map(str.isalpha, profile.part_numbers)))
+        and _follows_part_number(code, profile, other)
         for code in own
     )
 
 
+def _follows_part_number(word: str, profile: Profile, other: Profile) -> bool:
+    at = profile.sequence.index(word)
+    before = [each for each in profile.sequence[max(0, at - 2) : at] if each not in ("mark", "generation")]
+    return any(
+        last in other.joined and code.endswith(last) for last in before[-1:] for code in profile.part_numbers
+    )
+
+
+def adds_generation(one: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
+    """`Vista 2` is not `Vista`; a year, a part number or a stray `5.1` only says more about it."""
+    if not one.numbers or vocabulary.kind == "tip" or len(other.core) > _LONGEST_MODEL_NAME:
+        return False
+    for code in _own_numbers(one, other, vocabulary):
+        stray = "." in code and one.sequence[one.sequence.index(code) - 1] not in one.core
+        if not (stray or is_year(code) or any(code in part for part in one.part_numbers)):
+            return not share_part_number(one, other, vocabulary)
+    return False
+
+
+def _adds_letter(one: Profile, other: Profile) -> bool:
+    """`HD 800 S` is not `HD 800`."""
+    return len(one.core) <= _LONGEST_MODEL_NAME and any(
+        len(letter) == 1
+        and letter.isalpha()
+        and letter not in other.every
+        and number + letter not in other.joined
+        for number, letter in pairwise(one.words)
+        if number in other.numbers
+    )
+
+
 def _adds_variant(one: Profile, other: Profile, identified: bool) -> bool:
+    if other.numbers and _adds_letter(one, other):
+        return True
     for word in one.variants - other.variants:
         spaced_otherwise = word in other.joined and any(word in pair for pair in one.pairs & other.every)
-        if not spaced_otherwise and (not identified or _follows_part_number(word, one)):
+        if not spaced_otherwise and (not identified or _follows_part_number(word, one, other)):
             return True
     return False
 
 
 def _choose_differently(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
     own_left, own_right = left.every - right.every, right.every - left.every
-    return any(
+    # Vitamin A and Vitamin D, Model S and Model X.
+    if all(
+        any(len(word) == 1 and "a" <= word <= "z" and word not in "nw" for word in own)
+        for own in (own_left, own_right)
+    ):
+        return not share_part_number(left, right, vocabulary)
+    return not vocabulary.choices.isdisjoint(own_left) and any(
         not choices.isdisjoint(own_left) and not choices.isdisjoint(own_right)
         for choices in vocabulary.alternatives
     )
@@ -137,9 +187,12 @@ def _asides_differ(left: Profile, right: Profile) -> bool:
 
 
 def _product_conflict(left: Profile, right: Profile, vocabulary: Vocabulary, identified: bool) -> str:
-    if _brands_differ(left, right):
+    if left.brand and right.brand and brands_differ(left, right):
         return "brand"
-    if _series_differ(left, right):
+    if _has_other_model(left, right) and _has_other_model(right, left):
+        return "model"
+    last = left.part_numbers[-1:] + right.part_numbers[-1:]
+    if _series_differ(left, right) or (len(last) == 2 and differ_in_suffix(*last, vocabulary.model_suffixes)):
         return "number"
     if _is_accessory(left, right, vocabulary, identified) or _is_accessory(
         right, left, vocabulary, identified
@@ -150,7 +203,12 @@ def _product_conflict(left: Profile, right: Profile, vocabulary: Vocabulary, ide
     return ""
 
 
-def _brands_differ(left: Profile, right: Profile) -> bool:
+def _has_other_model(one: Profile, other: Profile) -> bool:
+    """For models named in words, `Hush` and `Roar`; those with numbers have their own checks."""
+    return "".join(one.model).isalpha() and not any(word in other.joined for word in one.model)
+
+
+def brands_differ(left: Profile, right: Profile) -> bool:
     """Where no field gives the brand it is the first word, unless that is the part number."""
     one, other = (each.brand or "".join(each.words[:1]) for each in (left, right))
     if any(
@@ -168,8 +226,9 @@ def _series_differ(left: Profile, right: Profile) -> bool:
     """`WH-1000XM5` and `WF-1000XM5`: the same number after different letters."""
     for code in right.every.intersection(left.numbers):
         one, other = (each.sequence[max(0, each.sequence.index(code) - 1)] for each in (left, right))
-        if max(len(one), len(other)) <= 3 and one not in right.every and other not in left.every:
-            return one in left.core and other in right.core
+        unshared = one not in right.every and other not in left.every
+        if max(len(one), len(other)) <= 3 and unshared and (one in left.core or other in right.core):
+            return True
     return False
 
 
@@ -177,5 +236,8 @@ def _is_accessory(one: Profile, other: Profile, vocabulary: Vocabulary, identifi
     """`Case for X` is not `X`, but `X with Case` is."""
     if not other.every.isdisjoint(vocabulary.accessories):
         return False
-    named = one.sequence[: one.sequence.index("with")] if "with" in one.every else one.sequence
+    if identified and not other.generic and len(other.core) > 3:
+        # A description with the same part number, and no other sort of thing in it, is of the same accessory.
+        return False
+    named = takewhile(lambda word: word not in ("with", "w", "and"), one.sequence)
     return not vocabulary.accessories.isdisjoint(named)

@@ -40,7 +40,7 @@ class _Evaluation:
         self.splits = self._splits(spellings)
         spellings = [spelling for spelling in spellings if spelling not in self.splits]
         self.verdicts: dict[Spelling, dict[Spelling, Verdict]] = {spelling: {} for spelling in spellings}
-        for first, second in sorted(candidate_pairs([spelling.profile for spelling in spellings])):
+        for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
             one, other = spellings[first], spellings[second]
             if verdict := compare(one.profile, other.profile, rules, self.vocabulary):
                 self.verdicts[one][other] = self.verdicts[other][one] = verdict
@@ -73,7 +73,7 @@ class _Evaluation:
         return splits
 
     def _precedence(self, spelling: Spelling) -> tuple[int, bool, int, int]:
-        """Most picks; then a product that has its brand in front, the name that most others match, the shortest."""
+        """Most picks; then a product with its brand, the name that most others match, the shortest."""
         matches = [other for other, verdict in self.verdicts[spelling].items() if verdict.matches]
         first = spelling.profile.core[:1]
         lacks_brand = self.rules.kind == "product" and any(
@@ -90,7 +90,7 @@ class _Evaluation:
                 other = item_of.get(head)
                 if other and verdict.matches and counts(verdict) and not self._clash(item, other):
                     fits[item][other] = verdict
-        # Two models of one line are two products. Two ways to narrow a tip or a place may both mean the broad one.
+        # Two models of a line are two products, but two ways to narrow a tip or a place may mean the same.
         lines = self.rules.kind in ("product", "brand")
         torn = {item: self._torn_between(item, list(fit), lines) for item, fit in fits.items()}
         kept: dict[Item, int] = {}
@@ -120,10 +120,9 @@ class _Evaluation:
 
     def _opposed(self, item: Item, one: Item, other: Item, rivals: bool) -> bool:
         verdict = self.verdicts[one.head].get(other.head)
-        if rivals and not (verdict and verdict.matches):
-            if are_rivals(item.head.profile, one.head.profile, other.head.profile):
-                return True
-        return self._clash(one, other)
+        apart = rivals and not (verdict and verdict.matches)
+        profiles = item.head.profile, one.head.profile, other.head.profile
+        return (apart and are_rivals(*profiles)) or self._clash(one, other)
 
     def _clash(self, one: Item, other: Item) -> bool:
         return any(self._spellings_clash(a, b) for a in one.spellings for b in other.spellings)

@@ -7,15 +7,14 @@ from itertools import combinations, count
 
 from ranking_pipeline.names.conflicts import conflict
 from ranking_pipeline.names.model import Mention, MergeRules, NamePair
-from ranking_pipeline.names.ordering import in_order
 from ranking_pipeline.names.profile import Profile, profile_of
-from ranking_pipeline.names.spelling import commonest_spelling, spelling_key
+from ranking_pipeline.names.spelling import commonest_spelling, in_order, spelling_key
 from ranking_pipeline.names.vocabulary import Vocabulary
 
 
 @dataclass(eq=False, slots=True)
 class Spelling:
-    """Mentions that are written alike and whose fields agree, and the level at which they joined their item."""
+    """Mentions that are written alike and whose fields agree, and the rule by which they joined an item."""
 
     mentions: list[Mention]
     profiles: list[Profile]
@@ -75,7 +74,7 @@ def _split_by_fields(mentions: list[Mention], vocabulary: Vocabulary) -> list[li
     clashes = {
         pair
         for pair in combinations(range(len(mentions)), 2)
-        if conflict(*(profiles[at] for at in pair), vocabulary)
+        if conflict(profiles[pair[0]], profiles[pair[1]], vocabulary)
     }
     groups: dict[frozenset[int], list[Mention]] = defaultdict(list)
     for at, mention in enumerate(mentions):

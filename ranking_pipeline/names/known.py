@@ -26,7 +26,7 @@ def match_known(names: Iterable[str], known: Iterable[str], rules: MergeRules) -
     accepted_as = {decisions.family(spelling): name for spelling, name in reversed(known_as.items())}
 
     fits: dict[Spelling, dict[Spelling, Verdict]] = defaultdict(dict)
-    for first, second in sorted(candidate_pairs([spelling.profile for spelling in spellings])):
+    for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
         new, old = spellings[first], spellings[second]
         if new in known_as:
             new, old = old, new

@@ -5,15 +5,18 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from ranking_pipeline.names.conflicts import conflict, share_model_name, share_part_number, sorts_differ
+from ranking_pipeline.names.conflicts import (
+    adds_generation,
+    brands_differ,
+    conflict,
+    share_model_name,
+    share_part_number,
+    sorts_differ,
+)
 from ranking_pipeline.names.model import MergeRules
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import is_typo
-
-
-# A name this long describes rather than names, and may fit a whole range that differs in size or colour.
-_DESCRIPTION_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +40,25 @@ def compare(left: Profile, right: Profile, rules: MergeRules, vocabulary: Vocabu
         or _initials(left, right, rules)
         or _initials(right, left, rules)
     )
-    return None if verdict is None or conflict(left, right, vocabulary) else verdict
+    if verdict is None or conflict(left, right, vocabulary):
+        return None
+    # No conflict as such: `Anker Q30` and `Soundcore Q30` may both join `Anker Soundcore Q30`.
+    if rules.kind == "product" and brands_differ(left, right):
+        return None
+    if verdict.matches and (
+        adds_generation(left, right, vocabulary) or adds_generation(right, left, vocabulary)
+    ):
+        return Verdict(False, "one has a number", _alike(left, right))
+    return verdict
 
 
 def _identity(short: Profile, long: Profile, vocabulary: Vocabulary) -> Verdict | None:
-    same_fields = short.model and short.brand and (short.brand, short.model) == (long.brand, long.model)
+    same_fields = (
+        short.model
+        and short.brand
+        and short.brand == long.brand
+        and "".join(short.model) == "".join(long.model)
+    )
     if not (same_fields or share_part_number(short, long, vocabulary)):
         if not share_model_name(short, long):
             return None
@@ -60,7 +77,7 @@ def _word_after_model(one: Profile, other: Profile) -> bool:
 def _initials(short: Profile, long: Profile, rules: MergeRules) -> Verdict | None:
     if len(short.words) > 1 or not short.core or long.initials.isdisjoint(short.words):
         return None
-    # Two letters stand for too many things; and places and tips are not known by their initials as brands are.
+    # Two letters stand for too many things, and only brands are commonly known by their initials.
     sure = len(short.words[0]) > 2 and rules.kind == "brand"
     return Verdict(sure, "initials", 1.0 if sure else _alike(short, long))
 
@@ -112,7 +129,7 @@ def _one_slip(missing: list[str], extra: list[str]) -> bool:
     return len(extra) == 1 and Indel.normalized_similarity(missing[0], extra[0]) >= 0.8
 
 
-# Overlap alone would merge any name with every name that contains it. These say when that is too little to go on.
+# Overlap alone would merge a name with every name that contains it. These say when that is too little.
 
 
 def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
@@ -121,20 +138,24 @@ def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: 
         # The one word may be a model (`Infuser`), but is more often the brand.
         return "brand only" if extra or sizes else ""
     words = [word for word in extra if word not in long.numbers]
-    details = len(sizes) + _adds_choice(short, long, vocabulary) + max(0, len(words) - 1)
-    if details and (len(short.words) >= _DESCRIPTION_WORDS or details > 1 or extra):
+    # One size or colour says more about the same product. With more, the shorter name may be a whole range.
+    choices = [word for word in extra if word in vocabulary.choices]
+    details = len(sizes) + bool(choices) + max(0, len(words) - 1)
+    if details > 1 or (details and len(extra) > len(choices)):
         return "more details"
+    words = [word for word in words if word not in choices]
     for before, after in pairwise(long.sequence):
         sub_model = before == short.core[-1] and after in words and len(words) <= 2 and not short.numbers
-        other_line = before in words and before != long.core[0] and after in short.numbers and len(after) <= 2
+        other_line = (
+            before in words
+            and before != long.core[0]
+            and after in short.numbers
+            and after.isdigit()
+            and len(after) <= 2
+        )
         if sub_model or other_line:
             return "longer model name"
     return ""
-
-
-def _adds_choice(short: Profile, long: Profile, vocabulary: Vocabulary) -> bool:
-    own = (short.every ^ long.every).intersection(short.core + long.core)
-    return any(not own.isdisjoint(choices) for choices in vocabulary.alternatives)
 
 
 def _name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
@@ -146,7 +167,7 @@ def _name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Voc
         return ""
     one_word, other_start = len(short.core) == 1, long.core[0] in extra
     weak = (one_word or other_start) if vocabulary.kind == "brand" else (one_word and other_start)
-    return "shared words" if own_short or weak else ""
+    return "shared words" if own_short or weak or short.aside - long.every else ""
 
 
 def _own_weak_words(one: Profile, other: Profile) -> set[str]:
@@ -163,7 +184,7 @@ _DOUBTS = {"product": _product_doubt, "place": _name_doubt, "brand": _name_doubt
 
 
 def are_rivals(broad: Profile, one: Profile, other: Profile) -> bool:
-    """Whether two names each narrow a third with a word of their own, in the same place: two models of a line."""
+    """Whether two names each add their own word to a third, in the same place: two models of one line."""
     return not _insertions(one, broad, other).isdisjoint(_insertions(other, broad, one))
 
 

@@ -12,9 +12,13 @@ from ranking_pipeline.names.spelling import fold
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import has_digit, is_unspaced, plain_words
 
+# Anything longer is prose. It has no words to compare, so it merges only with the same spelling.
+_LONGEST_NAME = 400
 _ASIDE = re.compile(r"\(([^()]*)\)")
 # The owner in "Hampton by Hilton", or the author after a title.
 _ENDORSEMENT = re.compile(r" by ([^()]+)$")
+# The "Lite" of a maker called Maxi-Lite is no variant.
+_HYPHENATED_START = re.compile(r"^ *[a-z]+-([a-z]+) ")
 _EITHER = re.compile(r"/| or ")
 _CONJUNCTION = re.compile(r"[/&,;:、和与]| and | or | - ")
 
@@ -32,12 +36,13 @@ class Profile:
     every: frozenset[str]
     joined: str
     pairs: frozenset[str]
-    """Neighbouring words written as one."""
+    """Neighbouring words written as one, and sizes without their units: other ways to have a word."""
     parts: tuple[tuple[str, ...], ...]
     """The core of each part of `A/B`, and in a tip, of `A and B`."""
     generic: frozenset[str]
     variants: frozenset[str]
-    negated: bool
+    negations: int
+    """Counted, since `Never skip breakfast` is not `Skip breakfast`."""
     numbers: tuple[str, ...]
     part_numbers: tuple[str, ...]
     measures: tuple[Measure, ...]
@@ -45,7 +50,7 @@ class Profile:
     """A product's core words up to its first model number: `Kodak EasyShare M530`."""
     initials: frozenset[str]
     brand: str
-    model: str
+    model: tuple[str, ...]
     address: Address | None
 
 
@@ -59,7 +64,7 @@ def profile_of(mention: Mention, vocabulary: Vocabulary) -> Profile:
 def _profile(
     vocabulary: Vocabulary, name: str, brand: str, model: str, capacity: str, address: str
 ) -> Profile:
-    text = fold(name)
+    text = fold(name) if len(name) <= _LONGEST_NAME else ""
     brand, model, capacity, address = (
         _given(field, vocabulary) for field in (brand, model, capacity, address)
     )
@@ -91,11 +96,11 @@ def _profile(
         aside=frozenset(_core(bracketed, vocabulary)),
         every=every,
         joined="".join(sequence),
-        pairs=frozenset(map("".join, pairwise(sequence))),
+        pairs=frozenset((*map("".join, pairwise(sequence)), *(f"{size:g}" for size, _ in measures))),
         parts=tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (core,),
         generic=every & vocabulary.generic,
-        variants=every & vocabulary.variants,
-        negated=not every.isdisjoint(vocabulary.negations),
+        variants=(every & vocabulary.variants).difference(_HYPHENATED_START.findall(text)),
+        negations=len(every & vocabulary.negations),
         numbers=numbers,
         part_numbers=part_numbers(text, vocabulary) if vocabulary.kind == "product" else (),
         measures=measures,
@@ -104,7 +109,7 @@ def _profile(
         brand="".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
         if brand
         else "",
-        model="".join(terms(model, vocabulary)) if model else "",
+        model=_core(terms(model, vocabulary), vocabulary) if model else (),
         address=read_address(address, vocabulary) if address else street,
     )
 
@@ -134,7 +139,13 @@ def _model_name(main: list[str], core: tuple[str, ...], vocabulary: Vocabulary) 
         if has_digit(word):
             position = main.index(word)
             names_a_range = "for" in main[:position] or main[position + 1 : position + 2] == ["series"]
-            return core[: at + 1] if at and is_model_number(word, vocabulary) and not names_a_range else ()
+            # Digits that more digits follow are the start of a part number.
+            unfinished = word.isdigit() and "".join(main[position + 1 : position + 2]).isdigit()
+            return (
+                core[: at + 1]
+                if at and is_model_number(word, vocabulary) and not (names_a_range or unfinished)
+                else ()
+            )
     return ()
 
 
@@ -152,7 +163,7 @@ def _asked_in_chinese(word: str, vocabulary: Vocabulary) -> bool:
 def _given(field: str, vocabulary: Vocabulary) -> str:
     """A structured field, unless the model only filled it with `N/A` or the like."""
     folded = fold(field).strip()
-    return "" if folded in vocabulary.placeholders else folded
+    return "" if folded in vocabulary.placeholders or len(field) > _LONGEST_NAME else folded
 
 
 def _unsaid(field: str, text: str) -> str:

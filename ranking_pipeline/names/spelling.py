@@ -48,11 +48,21 @@ def spelling_key(name: str) -> str:
     return _SEPARATORS.sub("", fold(name).strip()) or name.strip()
 
 
+def in_order(mentions: Iterable[Mention]) -> list[Mention]:
+    """One fixed order, so that no result depends on the order in which names arrive."""
+    return sorted(
+        mentions,
+        key=lambda m: (m.name, -m.picks, m.address, m.capacity, m.brand, m.model, sorted(m.named_by)),
+    )
+
+
 def commonest_spelling(mentions: Iterable[Mention]) -> str:
     """The most-picked spelling, or where others only lack its accents, the accented one."""
     picks: Counter[str] = Counter()
     for mention in mentions:
         picks[mention.name] += mention.picks
+    if len(picks) == 1:
+        return next(iter(picks))
     first = min(picks, key=lambda name: (-picks[name], _untidiness(name), name))
     accented = [name for name in picks if _accents(name) and fold(name) == fold(first)]
     return min(accented, key=lambda name: (-picks[name], _untidiness(name), name), default=first)

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 
 from ranking_pipeline.names.items import Item, Spelling
 from ranking_pipeline.names.model import MergeRules
-from ranking_pipeline.names.words import has_digit
+from ranking_pipeline.names.spelling import fold
+from ranking_pipeline.names.words import has_digit, plain_words
 
 
 def vague_spellings(items: Sequence[Item], rules: MergeRules) -> set[Spelling]:
     spellings = [spelling for item in items for spelling in item.spellings]
     if rules.vague_rule == "literal":
-        return {each for each in spellings if len(each.name.split()) <= 3 and not _has_model_number(each)}
+        return {each for each in spellings if _short_with_no_number(each)}
     # A name of signs alone (an emoji) has no words to be generic.
     empty = {each for each in spellings if each.profile.sequence and not each.profile.core}
     vague = [item for item in items if empty.issuperset(item.spellings)]
     if rules.kind == "product":
         brands = {each.profile.brand for each in spellings}
-        first_words = Counter(word for item in items for word in item.head.profile.core[:1])
+        first_words = Counter(_first_word(item.head) for item in items)
         brands.update(word for word, times in first_words.items() if times > 1)
         vague += [
             i for i in items if _voters(i) == 1 and all(_only_a_brand(each, brands) for each in i.spellings)
@@ -25,8 +26,13 @@ def vague_spellings(items: Sequence[Item], rules: MergeRules) -> set[Spelling]:
     return {spelling for item in vague for spelling in item.spellings}
 
 
-def _has_model_number(spelling: Spelling) -> bool:
-    return has_digit(spelling.name) or has_digit(spelling.profile.model)
+def _short_with_no_number(spelling: Spelling) -> bool:
+    return len(spelling.name.split()) <= 3 and not has_digit(spelling.name + spelling.profile.model)
+
+
+def _first_word(spelling: Spelling) -> str:
+    """As typed, so that `All-Clad` is one word."""
+    return "".join(plain_words(fold(spelling.name).strip().partition(" ")[0]))
 
 
 def _voters(item: Item) -> int:
@@ -37,9 +43,8 @@ def _voters(item: Item) -> int:
 def _only_a_brand(spelling: Spelling, brands: set[str]) -> bool:
     """`Sony Headphones`. A word by itself (`Kindle`) counts only where other names show it to be a brand."""
     profile = spelling.profile
-    if profile.numbers or profile.measures or profile.aside or not profile.core:
+    core = "".join(profile.core)
+    if not core or not _short_with_no_number(spelling) or profile.measures or profile.aside:
         return False
-    if "".join(profile.core) in brands:
-        return True
-    one_name = len(profile.core) == 1 or profile.sequence[:3] == (profile.core[0], "and", *profile.core[1:])
-    return one_name and not profile.brand and len(profile.words) > len(profile.core)
+    one_word = len(profile.core) == 1 or core == _first_word(spelling)
+    return core in brands or (one_word and not profile.brand and len(profile.words) > len(profile.core))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -44,6 +45,7 @@ class Vocabulary:
     accessories: frozenset[str]
     negations: frozenset[str]
     alternatives: tuple[frozenset[str], ...]
+    choices: frozenset[str]
     component_prefixes: tuple[str, ...]
     model_suffixes: frozenset[str]
     company_suffixes: frozenset[str]
@@ -51,6 +53,7 @@ class Vocabulary:
     street_types: frozenset[str]
     units: dict[str, Unit]
     measure: re.Pattern[str]
+    standard: re.Pattern[str]
     question: frozenset[str]
     question_text: str
 
@@ -79,33 +82,41 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
 
     address_words = Phrases(entries("address_words") + entries("street_types"))
     asked = frozenset(word for word in phrases.join(plain_words(fold(question))) if not has_digit(word))
+    alternatives = tuple(frozenset(map(phrases.term, entry.split("/"))) for entry in entries("alternatives"))
     units = _units(entries("units"))
-    spellings = "|".join(re.escape(unit) for unit in sorted(units, key=len, reverse=True))
     return Vocabulary(
         kind=kind,
         phrases=phrases,
         filler=words("filler_words"),
         generic=words("generic_words"),
-        weak=words("filler_words") | words("generic_words") | words("descriptive_words") | asked,
+        weak=words("filler_words")
+        | words("generic_words")
+        | words("descriptive_words")
+        | words("negations")
+        | asked,
         placeholders=frozenset(entries("placeholders")),
         trades=words("trade_words"),
         regions=words("regions"),
         variants=words("variant_words"),
         accessories=words("accessory_words"),
         negations=words("negations"),
-        alternatives=tuple(
-            frozenset(map(phrases.term, entry.split("/"))) for entry in entries("alternatives")
-        ),
+        alternatives=alternatives,
+        choices=frozenset[str]().union(*alternatives),
         component_prefixes=tuple(entries("component_prefixes")),
         model_suffixes=frozenset(entries("model_suffixes")),
         company_suffixes=words("company_suffixes"),
         address_words=address_words,
         street_types=frozenset(map(address_words.term, entries("street_types"))),
         units=units,
-        measure=re.compile(rf"(?<![a-z\d.])(\d*\.?\d+)[ -]*({spellings})(?![a-z\d]|-\d)"),
+        measure=re.compile(rf"(?<![a-z\d.])(?<![a-z]-)(\d*\.?\d+)[ -]*({_any_of(units)})(?![a-z\d]|-\d)"),
+        standard=re.compile(rf"(?<=. )({_any_of(entries('standards'))}) (\d\d?(?:\.\d)?)(?![\w.-])"),
         question=asked,
         question_text=fold(question),
     )
+
+
+def _any_of(spellings: Iterable[str]) -> str:
+    return "|".join(re.escape(spelling) for spelling in sorted(spellings, key=len, reverse=True)) or "(?!)"
 
 
 def _units(entries: list[str]) -> dict[str, Unit]:

@@ -13,6 +13,8 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+(?:(?<=\d)\.\d{_LETTER}*)*(?:\+\+
 _UNSPACED_WORD = re.compile(rf"[{_UNSPACED}]")
 _DOTTED_INITIALS = re.compile(r"(?<![\w.])(?:[a-z]\.){1,}[a-z]\b")
 _PLUS = re.compile(r"(?<=\w)\+(?![\w+])")
+_LONGEST_AFFIX = 8
+_PLURAL_AND_GENERATION = re.compile(r"([a-z]+[aeiou][a-z])s(\d)")
 _DIGIT = re.compile(r"\d")
 
 
@@ -36,7 +38,9 @@ def is_unspaced(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def _singular(word: str) -> str:
-    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "series")) or has_digit(word):
+    if plural := _PLURAL_AND_GENERATION.fullmatch(word):
+        return plural[1] + plural[2]
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "js", "series")) or has_digit(word):
         return word
     if word.endswith("ies") and len(word) > 5:
         return word[:-3] + "y"
@@ -56,7 +60,7 @@ def is_typo(one: str, other: str, alone: bool = False) -> bool:
     if OSA.distance(one, other, score_cutoff=1) > 1:
         return False
     if set(one) == set(other) and one[-1] == other[-1]:
-        return len(long) >= 5 + alone
+        return len(long) >= 5 + (alone and len(short) == len(long))
     return len(short) >= 6 + alone and one[-2:] == other[-2:]
 
 
@@ -93,15 +97,16 @@ class Phrases:
 
     def peel(self, run: str, question: str) -> list[str]:
         """Cut listed words, and the question's, off the ends of a run that has no spaces to cut at."""
-        if run in self._terms or run in question:
-            return [run]
-        for cut in range(max(1, len(run) - 8), len(run)):
-            end = run[cut:]
-            if (end in self._terms and (cut > 1 or len(end) > 1)) or (
-                min(cut, len(end)) > 1 and end in question
-            ):
-                return [*self.peel(run[:cut], question), end]
-        for cut in range(min(8, len(run) - 2), 0, -1):
-            if run[:cut] in self._terms and cut > 1:
-                return [run[:cut], run[cut:]]
-        return [run]
+        endings: list[str] = []
+        while run not in self._terms and run not in question:
+            cuts = range(max(2, len(run) - _LONGEST_AFFIX), len(run))
+            ending = next((run[at:] for at in cuts if self._is_affix(run[at:], question)), "")
+            if not ending:
+                cuts = range(min(_LONGEST_AFFIX, len(run) - 2), 1, -1)
+                at = next((at for at in cuts if run[:at] in self._terms), 0)
+                return [part for part in (run[:at], run[at:], *endings) if part]
+            run, endings = run.removesuffix(ending), [ending, *endings]
+        return [run, *endings]
+
+    def _is_affix(self, text: str, question: str) -> bool:
+        return text in self._terms or (len(text) > 1 and text in question)

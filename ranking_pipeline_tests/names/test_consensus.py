@@ -1,0 +1,319 @@
+from collections import Counter, defaultdict
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ranking_pipeline.names import Mention, MergeRules, match_known, merge_mentions
+
+
+def lists(*texts):
+    """Mentions from each model's comma-separated list."""
+    picks = [(name, f"m{number}") for number, text in enumerate(texts) for name in text.split(", ")]
+    return [
+        Mention(name, named_by=frozenset(model for each, model in picks if each == name), picks=times)
+        for name, times in Counter(name for name, _ in picks).items()
+    ]
+
+
+def merge(mentions, kind, **settings):
+    return merge_mentions(mentions, MergeRules(kind, **settings))
+
+
+def items(mentions, kind, **settings):
+    members = defaultdict(set)
+    for each in merge(mentions, kind, **settings).assignments:
+        members[each.canonical_name].add(each.mention.name)
+    return dict(members)
+
+
+def vague(mentions, kind, **settings):
+    return {each.mention.name for each in merge(mentions, kind, **settings).assignments if each.vague}
+
+
+def near(mentions, kind, **settings):
+    return [(miss.left, miss.right, miss.reason) for miss in merge(mentions, kind, **settings).near_misses]
+
+
+PIZZERIAS = lists(
+    "La Nova Pizzeria, Bocce Club, Gino's, La Noce, Santora's",
+    "Bocce Club, La Nova, Picasso's, Local Pizzeria, Gino's",
+    "La Nova, Gino's, La Nova Pizzeria, Bocce Club",
+    "Imperial, Santora's, Picasso's, La Nova, Macy's Place",
+)
+
+
+def test_the_pizzerias():
+    question = "What is the best pizzeria?"
+    found = items(PIZZERIAS, "place", question=question)
+    assert found.pop("La Nova") == {"La Nova", "La Nova Pizzeria"}
+    assert found == {m.name: {m.name} for m in PIZZERIAS if not m.name.startswith("La Nova")}
+    assert vague(PIZZERIAS, "place", question=question) == {"Local Pizzeria"}
+
+
+def test_each_merge_names_its_rule():
+    mentions = lists(
+        "Zorvex Crema KT-4410, Zorvex Espressivo Grande",
+        "Zorvex Crema KT-4410, Zorvex Espressivo Grande",
+        "ZORVEX CREMA KT4410, Zorvex Espresivo Grande",
+        "Zorvex 4410, Espressivo Grande",
+    )
+    logged = {
+        a.mention.name: (a.rule, round(a.similarity, 2)) for a in merge(mentions, "product").assignments
+    }
+    assert logged == {
+        "Zorvex Crema KT-4410": ("canonical", 1),
+        "ZORVEX CREMA KT4410": ("spelling", 1),
+        "Zorvex 4410": ("identity", 1),
+        "Zorvex Espressivo Grande": ("canonical", 1),
+        "Zorvex Espresivo Grande": ("cleanup", 0.98),
+        "Espressivo Grande": ("overlap", 1),
+    }
+
+
+@pytest.mark.parametrize(
+    ("names", "kind", "shown"),
+    [
+        ("Karcher, Karcher, Kärcher, ＫＡＲＣＨＥＲ", "brand", "Kärcher"),
+        ("BLUEFERN, Blue-Fern, Blue Fern, blue fern", "brand", "Blue Fern"),
+        ("La Nova, La Nova Pizzeria, La Nova Pizzeria", "place", "La Nova Pizzeria"),
+        ("WH-1000XM5, Sony WH-1000XM5", "product", "Sony WH-1000XM5"),
+    ],
+)
+def test_the_name_shown(names, kind, shown):
+    assert list(items(lists(*names.split(", ")), kind)) == [shown]
+
+
+@pytest.mark.parametrize("picks", [1, 5])
+@pytest.mark.parametrize(
+    ("kind", "broad", "one", "other"),
+    [
+        ("product", "Zorvex Crisp", "Zorvex Crisp 4 qt", "Zorvex Crisp 6 qt"),
+        ("product", "Zorvex Jacket 3", "Alpine Zorvex Jacket 3", "Desert Zorvex Jacket 3"),
+        ("brand", "Delta", "Delta Airlines", "Delta Hotels"),
+    ],
+)
+def test_a_name_that_fits_two_conflicting_items_joins_neither(kind, broad, one, other, picks):
+    mentions = [Mention(broad, picks=picks), Mention(one, picks=3), Mention(other, picks=2)]
+    assert len(items(mentions[:2], kind)) == 1
+    assert len(items(mentions, kind)) == 3
+    assert [reason for *_, reason in near(mentions, kind)] == ["fits several items"] * 2
+
+
+def test_a_product_known_by_two_makers_is_one_item():
+    assert len(items(lists("Zorvex Lumo Q30", "Zorvex Lumo Q30", "Zorvex Q30", "Lumo Q30"), "product")) == 1
+    assert len(items(lists("KT-4410", "KT-4410", "Zorvex KT-4410", "Lumo KT-4410"), "product")) == 3
+
+
+def test_no_chains():
+    mentions = [
+        Mention("Solar Power Storage", picks=3),
+        Mention("Solar Power", picks=2),
+        Mention("Solar Power Finance"),
+    ]
+    assert items(mentions, "tip") == {
+        "Solar Power Storage": {"Solar Power Storage", "Solar Power"},
+        "Solar Power Finance": {"Solar Power Finance"},
+    }
+
+
+def test_tips_that_one_model_lists_separately_stay_apart():
+    assert len(items(lists("Stretch", "Stretch your legs"), "tip")) == 1
+    assert len(items(lists("Stretch, Stretch your legs"), "tip")) == 2
+    assert len(items(lists("Stretch, STRETCH"), "tip")) == 1
+
+
+def test_two_names_in_one_credit_both_when_each_is_named_alone():
+    merging = merge(lists("C/C++, C#", "C, C++"), "brand")
+    credited = {(a.canonical_name, a.rule) for a in merging.assignments if a.mention.name == "C/C++"}
+    assert credited == {("C", "split"), ("C++", "split")}
+    assert items(lists("AC/DC", "Queen"), "brand") == {"AC/DC": {"AC/DC"}, "Queen": {"Queen"}}
+    assert "C/C++" in items(lists("C/C++", "C, C++"), "brand", rejected=[("C/C++", "C"), ("C/C++", "C++")])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("371 W Ferry St, Buffalo, NY 14213", "371 West Ferry Street", 1),
+        ("371 Ferry St, Suite 4", "Suite 4, 371 Ferry Street", 1),
+        ("371 Ferry St", "Buffalo, NY 14213", 1),
+        ("371 Ferry St", "Ferry Street", 1),
+        ("371 Ferry St", "N/A", 1),
+        ("Hauptstraße 5, Berlin", "Hauptstr. 5", 1),
+        ("北京市东城区前门大街30号", "前门大街30号", 1),
+        ("371 Ferry St, Buffalo, NY 14213", "5151 Ferry St, Buffalo, NY 14213", 2),
+        ("371 Ferry St Buffalo", "371 Main St Buffalo", 2),
+        ("371 W Ferry St", "371 E Ferry St", 2),
+        ("北京市前门大街30号", "北京市帅府园胡同9号", 2),
+    ],
+)
+def test_a_different_street_address_is_a_conflict(one, other, count):
+    for name in ("La Nova", "La Nova Pizzeria"):
+        assert len(items([Mention("La Nova", address=one), Mention(name, address=other)], "place")) == count
+
+
+BRANCHES = [
+    Mention("La Nova", address="1 Oak St"),
+    Mention("La Nova", address="9 Elm St"),
+    Mention("La Nova"),
+]
+
+
+def test_items_that_would_share_a_name_are_told_apart():
+    assert set(items(BRANCHES, "place")) == {"La Nova (1 Oak St)", "La Nova (9 Elm St)", "La Nova"}
+    sizes = [Mention("Zorvex Crisp", brand="Zorvex", capacity=size) for size in ("4 qt", "4-Quart", "6 qt")]
+    assert set(items(sizes, "product")) == {"Zorvex Crisp (4 qt)", "Zorvex Crisp (6 qt)"}
+
+
+def test_structured_fields_identify_and_separate_products():
+    kettle = Mention("Zorvex's quiet kettle", brand="Zorvex", model="Hush", capacity="1.7 L")
+    assert len(items([kettle, Mention("Hush Glass Boiler", brand="ZORVEX", model="hush")], "product")) == 1
+    assert len(items([kettle, Mention("Hush", brand="Zorvex", model="Hush", capacity="1 L")], "product")) == 2
+    assert len(items([kettle, Mention("Hush", brand="Lumo", model="Hush")], "product")) == 2
+    models = [Mention("Zorvex Kettle", brand="Zorvex", model=model) for model in ("Hush", "Roar")]
+    assert set(items(models, "product")) == {"Zorvex Kettle (Hush)", "Zorvex Kettle (Roar)"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (("Sony", "WH-1000XM5", ""), ("", "", "")),
+        (("Sony", "WH-1000XM5", "N/A"), ("Sony Corporation", "1000XM5", "30-hour battery")),
+        (("Sony", "WH-1000XM5", "Standard"), ("Sony", "WH-1000XM5 Wireless", "Over-ear, 30mm")),
+        (("Sony", "WH-1000XM5", "Large"), ("Sony", "WH1000XM5/B", "One size")),
+    ],
+)
+def test_fields_filled_in_loosely_split_nothing(one, other):
+    mentions = [Mention("Sony WH-1000XM5", *one), Mention("Sony WH-1000XM5", *other)]
+    assert list(items(mentions, "product")) == ["Sony WH-1000XM5"]
+
+
+def test_an_accepted_pair_merges_against_a_conflict_and_may_name_any_member():
+    mentions = lists("iPhone 15, iPhone 15 Pro", "iPhone 15, Apple iPhone 15")
+    merging = merge(mentions, "product", accepted=[("apple iphone-15", "IPHONE 15 PRO")])
+    assert {(a.canonical_name, a.rule) for a in merging.assignments if "Pro" in a.mention.name} == {
+        ("iPhone 15", "accepted")
+    }
+
+
+def test_accepted_pairs_connect_through_a_name_that_is_absent():
+    assert len(items(lists("Anker, 安克"), "brand", accepted=[("Anker", "AKR"), ("AKR", "安克")])) == 1
+
+
+def test_a_decision_can_name_one_of_two_branches():
+    found = items(BRANCHES, "place", accepted=[("La Nova", "La Nova (1 Oak St)")])
+    assert len(found) == 2
+    assert "La Nova (9 Elm St)" in found
+
+
+def test_a_rejection_keeps_whole_groups_apart():
+    mentions = lists("La Nova", "La Nova", "La Nova", "La Nova Pizzeria", "LA NOVA PIZZERIA", "The La Nova")
+    settings = {"rejected": [("la nova", "la nova pizzeria")]}
+    assert items(mentions, "place", **settings) == {
+        "La Nova": {"La Nova", "The La Nova"},
+        "La Nova Pizzeria": {"La Nova Pizzeria", "LA NOVA PIZZERIA"},
+    }
+    assert near(mentions, "place", **settings) == []
+
+
+def test_a_rejection_holds_across_an_accepted_pair():
+    mentions = lists("Lumo", "Verde", "Verde Pizzeria")
+    found = items(mentions, "place", accepted=[("Lumo", "Verde")], rejected=[("Lumo", "Verde Pizzeria")])
+    assert sorted(map(sorted, found.values())) == [["Lumo", "Verde"], ["Verde Pizzeria"]]
+
+
+def test_a_rejection_typed_exactly_splits_one_spelling():
+    mentions = lists("Blue Fern", "Blue Fern", "BLUEFERN", "Blue-Fern")
+    assert items(mentions, "brand", rejected=[("Blue Fern", "BLUEFERN")]) == {
+        "Blue Fern": {"Blue Fern", "Blue-Fern"},
+        "BLUEFERN": {"BLUEFERN"},
+    }
+
+
+def test_near_misses_are_doubts_and_not_conflicts():
+    mentions = lists("Zorvex Vista, Zorvex Vista Pro, Zorvex Vista 2, Lumo Kettle", "Zorvex Vista")
+    assert near(mentions, "product") == [("Zorvex Vista", "Zorvex Vista 2", "one has a number")]
+    assert near(lists("Mario's", "Mario's", "Maria's"), "place") == [
+        ("Mario's", "Maria's", "similar spelling")
+    ]
+
+
+def test_vague_names():
+    places = lists("Local Brewery, La Nova, Buffalo Brewery, Any good local brewery, 🍺")
+    assert vague(places, "place", question="Best brewery in Buffalo?") == {
+        "Local Brewery",
+        "Buffalo Brewery",
+        "Any good local brewery",
+    }
+    products = lists(
+        "Sony Headphones, Purple Mattress, Kindle, Lumo, Lumo Vista, Bose QC45", "Purple Mattress"
+    )
+    assert vague(products, "product") == {"Sony Headphones", "Lumo"}
+    assert vague(lists("Home Depot, Local Bank, Go"), "brand") == {"Local Bank"}
+    assert vague(lists("Stocks, Technology"), "tip", question="Best investment sectors?") == set()
+
+
+def test_the_literal_vague_rule():
+    mentions = lists("La Nova, Pier 39, The Old Harbor Fish House")
+    assert vague(mentions, "place", vague_rule="literal") == {"La Nova"}
+
+
+WORDS = [
+    "Zorvex",
+    "lumo",
+    "Lumo",
+    "Pro",
+    "4 qt",
+    "6 qt",
+    "KT-4410",
+    "2",
+    "Pizzeria",
+    "not",
+    "/",
+    "青禾",
+    "(1 Oak St)",
+]
+MENTIONS = st.builds(
+    Mention,
+    st.lists(st.sampled_from(WORDS), min_size=1, max_size=3).map(" ".join),
+    capacity=st.sampled_from(["", "4 qt", "6 qt"]),
+    address=st.sampled_from(["", "1 Oak St", "9 Elm St"]),
+    named_by=st.frozensets(st.sampled_from("abc"), min_size=1),
+    picks=st.integers(1, 3),
+)
+
+
+@pytest.mark.parametrize("kind", ["product", "place", "tip", "brand"])
+@given(mentions=st.lists(MENTIONS, max_size=14, unique=True), random=st.randoms())
+def test_every_mention_is_assigned_whatever_the_order(kind, mentions, random):
+    merging = merge(mentions, kind)
+    assert {each.mention for each in merging.assignments} == set(mentions)
+    own = {a.canonical_name for a in merging.assignments if a.rule == "canonical"}
+    assert own == {each.canonical_name for each in merging.assignments}
+    assert all(miss.left != miss.right and {miss.left, miss.right} <= own for miss in merging.near_misses)
+    assert merge(random.sample(mentions, len(mentions)), kind) == merging
+
+
+def test_names_are_recognised_among_earlier_ones():
+    known = [
+        "Sony WH-1000XM5",
+        "Zorvex Crisp 4 qt",
+        "Zorvex Crisp 6 qt",
+        "Lumo Hush",
+        "Lumo Hush Kettle",
+        "Anker Nano",
+    ]
+    known += [f"Sony WH-{number}XM4" for number in range(500)]
+    names = ["Sony 1000XM5", "Zorvex Crisp", "LUMO HUSH", "Lumo Hush Kettle", "Sony WH-1000XM6", "安克 Nano"]
+    assert match_known(names, known, MergeRules("product", accepted=[("安克 Nano", "Anker Nano")])) == {
+        "Sony 1000XM5": "Sony WH-1000XM5",
+        "LUMO HUSH": "Lumo Hush",
+        "Lumo Hush Kettle": "Lumo Hush Kettle",
+        "安克 Nano": "Anker Nano",
+    }
+
+
+def test_a_rejected_or_ambiguous_name_is_not_recognised():
+    rules = MergeRules("place", rejected=[("La Nova", "La Nova Pizzeria"), ("Blue Fern", "BLUEFERN")])
+    assert match_known(["La Nova Pizzeria", "BLUEFERN"], ["La Nova", "Blue Fern"], rules) == {}
+    assert match_known(["La Nova"], ["La Nova (1 Oak St)", "La Nova (9 Elm St)"], rules) == {}

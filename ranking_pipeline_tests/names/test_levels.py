@@ -1,0 +1,231 @@
+"""Which two names are one thing. The pairs are model-written."""
+
+import pytest
+
+from ranking_pipeline import same_entity
+from ranking_pipeline.names import VOCABULARY_LISTS, Mention, MergeRules, merge_mentions
+
+SAME = {
+    "product": """
+        Sony WH-1000XM5 | Sony 1000XM5
+        WH-1000XM5 | Sony WH1000XM5 Wireless Headphones
+        Sony WH-1000XM5 (Black) | Sony WH-1000XM5 with Case
+        Apple iPhone 15 | iPhone 15
+        Apple AirPods Pro 2 | AirPods Pro (2nd generation)
+        Zorvex Crema Express | Zorvex Creema Express
+        Purple Mattress | The Purple Mattress
+        Zorvex 5.8 qt Air Fryer | Zorvex 5.8-Quart Air Fryer
+        Zorvex Crisp 5.8 qt | Zorvex Crisp 5.5 L
+        Zorvex Crisp | Zorvex Crisp 6-Quart Air Fryer
+        Zorvex Kettle 22-1/2" | Zorvex Kettle 22.5 inch
+        Galaxy Buds2 Pro | Samsung Galaxy Buds 2 Pro
+        Galaxy S24+ | Galaxy S24 Plus
+        Zorvex QuietSound 45 | Zorvex Quiet Sound 45 Headphones
+        Samsung T7 1TB | Samsung T7 1000 GB
+        Zorvex Swift 14 | Zorvex Swift 14-inch Laptop
+        Zorvex Dental 4100 | Zorvex Dental CleanGuard 4100 Rechargeable Toothbrush
+        Zorvex KT-4410 Kettle | Zorvex Glass Kettle KT4410BK
+        Zorvex Roadster | 2025 Zorvex Roadster
+        Canon EOS R6 Mark II | Canon R6 Mark II
+        索尼 WH-1000XM5 耳机 | 索尼WH-1000XM5
+        华为Mate 60 Pro | 华为 Mate60 Pro 手机
+    """,
+    "place": """
+        La Nova Pizzeria | La Nova
+        Bocce Club Pizza | Bocce Club Pizzeria
+        Bocce Club | Boce Club
+        Gino's | Ginos
+        Joe's Bar & Grill | Joe's Bar and Grill
+        St. Olaf Steak House | Saint Olaf Steakhouse
+        Café Lumo | Lumo Cafe
+        Harbor Bar | The Harbor Bar (Buffalo)
+        Lumo | Lumo Beverly Hills
+        Joe's (12 Main St) | Joe's Pizza (12 Main Street)
+        青禾烤鸭店 | 青禾
+    """,
+    "brand": """
+        Blue Fern | BLUEFERN
+        La Nova | La Nova Pizzeria
+        Zorvex | Zorvex Appliances
+        Zorvex | Zorvex Motor Corporation
+        Zorvex | Zorvex USA
+        Zorvex | zorvex.com
+        Go | Golang
+        Node.js | NodeJS
+        Vue | Vue.js
+        AWS | Amazon Web Services
+        比亚迪 | 比亞迪汽车
+        Dune | Dune by Frank Herbert
+        Sennheiser | Senheiser
+        Ben & Jerry's | Ben and Jerrys
+        JavaScript | JavaScript/TypeScript
+    """,
+    "tip": """
+        Drink more water | Drink water
+        Drink plenty of water | Drinking water
+        Get 8 hours of sleep | Sleep 8 hours
+        AI | Artificial Intelligence
+        Don't skip breakfast | Never skip breakfast
+        Avoid sugar | No sugar
+        Healthcare | Healthcare Technology
+    """,
+}
+APART = {
+    "product": """
+        Sony WH-1000XM4 | Sony WH-1000XM5
+        Sony WH-1000XM5 | Sony WF-1000XM5
+        Sony 1000XM5 | Bose 1000XM5
+        Sony WH-1000XM5 | Sony WH-1000XM5 Case
+        Sony WH-1000XM5 | Sony WH-1000XM5 Replica
+        Sony Headphones | Sony WH-1000XM5 Headphones
+        Sony Headphones | Sony Speaker
+        iPhone 15 | iPhone 15 Pro
+        iPhone 15 Pro | iPhone 15 Pro Max
+        iPhone 16 | iPhone 16e
+        iPhone 15 128GB | iPhone 15 1TB
+        Zorvex Crisp 3.7 qt | Zorvex Crisp 5.8 qt
+        Zorvex Air Fryer | Zorvex 6 qt Air Fryer
+        Theragun PRO Plus | Theragun Prime Plus
+        Nectar Classic Mattress | Nectar Premier Mattress
+        Zorvex Cloud Mattress | Zorvex Clover Mattress
+        Zorvex Roadster | Zorvex Roadster Comet
+        Zorvex Roadster (2021) | Zorvex Roadster (2023)
+        Zorvex Vista | Zorvex Vista 2
+        Zorvex Vista Queen | Zorvex Vista King
+        Zorvex Pad 5 | Zorvex Pad Swivel 5
+        Zorvex KT-4410B | Zorvex KT-4410 Kettle KT4410W
+        Google Pixel8 | Google Pixel8a
+        ATH-M50x | ATH-M50xBT
+        Garmin GPSMAP 66i | Garmin GPSMAP 67i
+        Sony DSC-RX100 | Sony DSC-RX100 VII
+        RTX 4070 | RTX 4070 Ti
+        Zorvex Blade RTX4070 | Zorvex Storm RTX4070
+        Tesla Model S | Tesla Model X
+        Zorvex Pro 100 | Zorvex Pro 1000
+        Galaxy S24 | Galaxy S24+
+        Zorvex Breeze x360 | Zorvex Storm x360
+        Sennheiser HD 800 | Sennheiser HD 800 S
+        PlayStation 5 | PlayStation 5 Digital Edition
+        华为Mate 60 | 华为Mate 60 Pro
+    """,
+    "place": """
+        La Nova | La Noce
+        Gino's | Dino's
+        Mario's | Maria's
+        Marino's | Martino's
+        Local Pizzeria | La Nova Pizzeria
+        Pizzeria | Gino's Pizzeria
+        Joe's Pizzeria | Joe's Bakery
+        Joe's (12 Main St) | Joe's (99 Elm St)
+        Joe's (Brooklyn) | Joe's (Queens)
+        Pier 39 | Pier 17
+        Lumo Grill | Lumo Verde
+        North End Grill | South End Grill
+        China Garden | China House
+    """,
+    "brand": """
+        GE | Gemini
+        Gemini | Vintage
+        GE | Green Energy
+        Java | JavaScript
+        C | C++
+        C | C#
+        C++ | C#
+        C | Objective-C
+        React | React Native
+        Blue Fern | Blue Fernery
+        Notion | Motion
+        Delta Airlines | Delta Hotels
+        Air China | Air France
+        Google | Google Sheets
+        三体 | 三体：黑暗森林
+        青禾有限公司 | 白川有限公司
+        中国银行 | 中国建设银行
+    """,
+    "tip": """
+        Drink coffee | Don't drink coffee
+        Drink coffee | You cannot drink coffee
+        Skip breakfast | Don't skip breakfast
+        Eat sugar | Eat less sugar
+        Vitamin A | Vitamin D
+        Sleep 8 hours | Sleep 6 hours
+        Walk dog twice round park before family dinner | Walk dog twice round park after family dinner
+        Technology | Healthcare Technology
+        Data Science | Computer Science
+        喝咖啡 | 不要喝咖啡
+    """,
+}
+
+
+def cases(table):
+    return [
+        (kind, *line.strip().split(" | "))
+        for kind, lines in table.items()
+        for line in lines.strip().split("\n")
+    ]
+
+
+@pytest.mark.parametrize(("kind", "left", "right"), cases(SAME))
+def test_one_thing(kind, left, right):
+    assert same_entity(left, right, kind=kind)
+    assert same_entity(right, left, kind=kind)
+
+
+@pytest.mark.parametrize(("kind", "left", "right"), cases(APART))
+def test_two_things(kind, left, right):
+    assert not same_entity(left, right, kind=kind)
+    assert not same_entity(right, left, kind=kind)
+
+
+def test_an_unknown_kind_is_refused():
+    with pytest.raises(ValueError, match=r"'film'.*product, place, tip, brand"):
+        same_entity("a", "a", kind="film")
+
+
+@pytest.mark.parametrize("kind", SAME)
+def test_odd_names_are_only_themselves(kind):
+    for name in ["", "🙂", "()", "(" * 5000, "1" * 5000 + " qt", "公司" * 150, "=HYPERLINK(1)"]:
+        assert same_entity(name, name, kind=kind)
+        assert not same_entity(name, "Zorvex 5", kind=kind)
+
+
+def merges(left, right, kind, **settings):
+    merging = merge_mentions([Mention(left), Mention(right)], MergeRules(kind, **settings))
+    return len({each.canonical_name for each in merging.assignments}) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "left", "right", "vocabulary", "merged"),
+    [
+        ("product", "Zorvex Kayak", "Zorvex", {"generic_words": ["Kayaks"]}, True),
+        ("product", "Zorvex X100", "Zorvex X100 Tundra", {"variant_words": ["tundra"]}, False),
+        ("product", "Zorvex Oak 2 firkins", "Zorvex Oak 82 litres", {"units": ["firkin = 41 litre"]}, True),
+        ("brand", "Zorvex", "Zorvex Sp. z o.o.", {"company_suffixes": ["Sp. z o.o."]}, True),
+        ("brand", "Anker", "安克", {"synonyms": ["Anker = 安克"]}, True),
+        ("tip", "White sugar", "Shun white sugar", {"negations": ["shun"]}, False),
+    ],
+)
+def test_a_topic_extends_the_word_lists(kind, left, right, vocabulary, merged):
+    assert merges(left, right, kind) is not merged
+    assert merges(left, right, kind, vocabulary=vocabulary) is merged
+
+
+@pytest.mark.parametrize("kind", SAME)
+def test_blank_and_odd_entries_in_any_list_do_no_harm(kind):
+    vocabulary = dict.fromkeys(VOCABULARY_LISTS, ("", " ", "=", "(", "/", "qq = 0 zz"))
+    assert merges("Lumo Verde", "The Lumo Verde", kind, vocabulary=vocabulary)
+
+
+def test_a_misspelt_list_is_refused():
+    with pytest.raises(ValueError, match=r"'generic'.*generic_words"):
+        merges("a", "b", "place", vocabulary={"generic": ["x"]})
+
+
+def test_thresholds_are_settings():
+    assert not merges("Lumo Verde Azul", "Lumo Verde Rojo", "place")
+    assert merges("Lumo Verde Azul", "Lumo Verde Rojo", "place", overlap=0.6)
+    assert not merges("Sennheiser", "Senheiser", "brand", cleanup=0.99)
+
+
+def test_the_question_excuses_no_variant():
+    assert not merges("iPhone 15", "iPhone 15 Pro", "product", question="Best phone for a pro?")
