@@ -27,7 +27,7 @@ def vague_spellings(items: Sequence[Item], rules: MergeRules) -> set[Spelling]:
 
 
 def _short_with_no_number(spelling: Spelling) -> bool:
-    return len(spelling.name.split()) <= 3 and not has_digit(spelling.name + spelling.profile.model)
+    return len(spelling.name.split()) <= 3 and not has_digit(spelling.name + "".join(spelling.profile.model))
 
 
 def _first_word(spelling: Spelling) -> str:
