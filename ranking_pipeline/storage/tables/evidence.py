@@ -25,6 +25,13 @@ MAX_WEIGHT = 1000
 
 REPLY_ID = Column("reply_id", TEXT, "Hash of the reply's fields that can decide a result.")
 WEIGHT = Column("weight", NUMBER, "The model's weight in this evaluation.", within=(0, MAX_WEIGHT))
+OUTCOME = Column(
+    "outcome",
+    TEXT,
+    "`answered` is paid for and never asked again; `stop` is a refused key or no credit. Null if imported.",
+    nullable=True,
+    one_of=("answered", "transient", "rejected", "stop"),
+)
 
 OPENINGS = Table(
     "openings",
@@ -55,6 +62,7 @@ REPLIES = Table(
         WEIGHT,
         *CALL_COLUMNS,
         Column("source", TEXT, "The endpoint, or the imported file."),
+        OUTCOME,
     ),
     key=("reply_id",),
 )
@@ -74,7 +82,7 @@ NORMALISER_REPLIES = Table(
     "normaliser_replies",
     "log",
     "One row per attempt at asking the normalising model about a batch of names.",
-    (REPLY_ID, EVALUATION_ID, Column("names", TEXTS, "The raw names in the batch."), *CALL_COLUMNS),
+    (REPLY_ID, EVALUATION_ID, Column("names", TEXTS, "The raw names in the batch."), *CALL_COLUMNS, OUTCOME),
     key=("reply_id",),
 )
 

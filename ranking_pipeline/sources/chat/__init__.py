@@ -1,0 +1,1 @@
+"""OpenRouter, and any other server with the OpenAI chat API."""

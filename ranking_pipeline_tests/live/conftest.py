@@ -1,0 +1,22 @@
+import pytest
+
+from ranking_pipeline.home import Home
+from ranking_pipeline_tests.chat_server import ChatServer
+from ranking_pipeline_tests.live.setup import KEY, write_settings
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as running:
+        yield running
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for variable in ("OPENROUTER_API_KEY", "GOOGLE_PLACES_API_KEY", "RANKING_WEBHOOK_URL"):
+        monkeypatch.delenv(variable, raising=False)
+    made = Home(tmp_path / "home")
+    made.topics.mkdir(parents=True)
+    (made.root / ".env").write_text(f"OPENROUTER_API_KEY={KEY}\n")
+    write_settings(made)
+    return made
