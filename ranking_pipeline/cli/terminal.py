@@ -1,6 +1,7 @@
 """Printing, with no markup read from the text, and the options that commands share."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from pathlib import Path
 from typing import Annotated
 
@@ -32,7 +33,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     cells = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, title in enumerate(header):
-        numeric = all(isinstance(row[index], int | float | None) for row in cells)
+        numeric = all(isinstance(row[index], Number | None) for row in cells)
         table.add_column(_cell(title), justify="right" if numeric else "left", overflow="fold")
     for row in cells:
         table.add_row(*map(_cell, row))

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: run ui test lint bench lock
+
+run: .venv/run.ready
+	@$(BIN)/ranking-pipeline run
+
+ui: .venv/run.ready
+	@$(BIN)/ranking-pipeline ui
+
+test: .venv/dev.ready
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/dev.ready
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/bench.ready
+	$(BIN)/python -m ranking_pipeline_tests.benchmarks $(ARGS)
+
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.ready: EXTRAS =
+.venv/dev.ready: EXTRAS = [dev,distributed]
+.venv/bench.ready: EXTRAS = [dev,bench]
+.venv/%.ready: pyproject.toml requirements.lock | $(BIN)/python
+	@echo "Installing into .venv; the first time takes a few minutes."
+	@$(INSTALL) '.$(EXTRAS)'
+	@touch $@

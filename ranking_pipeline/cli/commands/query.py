@@ -1,0 +1,42 @@
+"""`show` and `sql`."""
+
+from typing import Annotated
+
+import typer
+
+from ranking_pipeline.cli.terminal import HomeOption, print_table
+from ranking_pipeline.errors import UserError, did_you_mean
+from ranking_pipeline.home import Home
+
+app = typer.Typer()
+
+
+@app.command()
+def show(topic: Annotated[str, typer.Argument(help="A topic's id.")], folder: HomeOption = None) -> None:
+    """Print a topic's newest published ranking."""
+    from ranking_pipeline.cli.rankings import print_rankings
+
+    home = Home.find(folder)
+    if not print_rankings(home, [topic]):
+        known = [path.stem for path in home.topics.glob("*.toml")]
+        if topic in known:
+            raise UserError(
+                f"'{topic}' has no published ranking: it is retired, has no answers, or has not been run."
+            )
+        raise UserError(f"unknown topic '{topic}'{did_you_mean(topic, known)} in {home.topics}")
+
+
+@app.command()
+def sql(query: Annotated[str, typer.Argument(help="A DuckDB query.")], folder: HomeOption = None) -> None:
+    """Query the warehouse, read-only."""
+    import duckdb
+
+    from ranking_pipeline.storage.queries import open_warehouse
+
+    with open_warehouse(Home.find(folder)) as db:
+        try:
+            result = db.sql(query)
+            if result is not None:
+                print_table(result.columns, result.fetchall())
+        except duckdb.Error as error:
+            raise UserError(str(error)) from error

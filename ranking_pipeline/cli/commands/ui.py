@@ -1,0 +1,24 @@
+"""`ui`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ranking_pipeline.cli.instance import instance_folder
+from ranking_pipeline.cli.terminal import HomeOption
+from ranking_pipeline.home import HOME_VARIABLE, Home
+
+app = typer.Typer()
+
+
+@app.command()
+def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000, folder: HomeOption = None) -> None:
+    """Open the Dagster UI on loopback, with its daemon for sensors and schedules."""
+    home = Home.find(folder)
+    environment = {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(instance_folder(home))}
+    # Elsewhere Dagster would pick up the current folder's own .env and dagster.yaml.
+    os.chdir(home.dagster)
+    arguments = ["dev", "-m", "ranking_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], os.environ | environment)

@@ -1,0 +1,1 @@
+"""Scoring a panel partition from what the record holds."""

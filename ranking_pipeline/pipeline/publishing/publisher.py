@@ -1,0 +1,57 @@
+"""The one publisher."""
+
+from collections.abc import Callable
+from importlib.resources import files
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.publishing.candidates import merge_candidates
+from ranking_pipeline.pipeline.publishing.display import display_items
+from ranking_pipeline.pipeline.publishing.people_files import record_changes, unrecorded_changes
+from ranking_pipeline.storage import warehouse
+from ranking_pipeline.storage.loading import insert
+from ranking_pipeline.storage.record import Record
+from ranking_pipeline.storage.schema import Table
+from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, PUBLISHED_RANKINGS
+from ranking_pipeline.storage.tables.review import MERGE_CANDIDATES
+
+
+def _published_rankings(db: DuckDBPyConnection) -> pl.DataFrame:
+    query = files("ranking_pipeline").joinpath("sql/published_rankings.sql").read_text(encoding="utf-8")
+    return pl.DataFrame(db.sql(query))
+
+
+# In order, since each may read those above it.
+DERIVED: dict[Table, Callable[[DuckDBPyConnection], pl.DataFrame]] = {
+    DISPLAY_ITEMS: display_items,
+    PUBLISHED_RANKINGS: _published_rankings,
+    MERGE_CANDIDATES: merge_candidates,
+}
+
+
+def publish(home: Home, *, from_scratch: bool = False) -> list[str]:
+    """Brings the warehouse up to the record. Returns what is wrong with people's files, which stops nothing."""
+    record = Record(home)
+    with record.lock("publish"):
+        changes = unrecorded_changes(home)
+        record_changes(record, changes)
+        warehouse.refresh(home, _derive, from_scratch=from_scratch)
+    return changes.problems
+
+
+def is_behind(home: Home) -> bool:
+    if not home.record.exists():
+        return False
+    if Record(home).pending() or not warehouse.has_current_layout(home):
+        return True
+    return any(unrecorded_changes(home).rows.values())
+
+
+def _derive(db: DuckDBPyConnection) -> None:
+    for table, derive in DERIVED.items():
+        rows = table.conform(derive(db))
+        table.validate(rows)
+        db.execute(f"TRUNCATE {table.name}")
+        insert(db, table, rows)

@@ -1,0 +1,8 @@
+SELECT
+    topic, language, rank, name, score, members, published_snapshots.method, item_id,
+    evaluation_id, snapshot_id, evaluated_at, notice
+FROM published_snapshots
+JOIN topics USING (topic)
+JOIN snapshot_rankings USING (snapshot_id)
+WHERE age = 0 AND NOT retired AND list_contains(languages, language)
+ORDER BY topic, language, rank, lower(name), name;

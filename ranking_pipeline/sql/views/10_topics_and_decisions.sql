@@ -1,0 +1,11 @@
+CREATE VIEW topics AS
+SELECT * EXCLUDE (sequence, recorded_at)
+FROM topic_log
+QUALIFY sequence = max(sequence) OVER (PARTITION BY topic);
+COMMENT ON VIEW topics IS 'One row per topic, as it stands now.';
+
+CREATE VIEW decisions AS
+SELECT * EXCLUDE (in_force, sequence)
+FROM decision_log
+QUALIFY in_force AND sequence = max(sequence) OVER (PARTITION BY topic, kind, subject, other, value);
+COMMENT ON VIEW decisions IS 'One row per review decision that is in force.';

@@ -1,0 +1,21 @@
+"""What waits for an editor."""
+
+from ranking_pipeline.storage.schema import TEXT, TEXTS, Column, Table
+from ranking_pipeline.storage.tables.common import TOPIC
+from ranking_pipeline.storage.tables.panel import LEFT_NAME, REASON, RIGHT_NAME, SIMILARITY
+
+MERGE_CANDIDATES = Table(
+    "merge_candidates",
+    "derived",
+    "One row per pair of a topic's items that may be one, with the editor's decision so far.",
+    (
+        TOPIC,
+        LEFT_NAME,
+        RIGHT_NAME,
+        REASON,
+        SIMILARITY,
+        Column("status", TEXT, "The editor's decision.", one_of=("open", "accepted", "rejected")),
+        Column("evaluation_ids", TEXTS, "The evaluations that hold the evidence."),
+    ),
+    key=("topic", "left_name", "right_name"),
+)
