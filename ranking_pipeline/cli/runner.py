@@ -38,8 +38,10 @@ class Runner:
         for check in failed_checks:
             blocking = check.severity == dg.AssetCheckSeverity.ERROR
             offenders = str(check.metadata["offenders"].value)
-            heading = f"{'Failed' if blocking else 'Warning'}: {check.asset_key.to_user_string()} {check.check_name}"
-            self._say(offenders, f"{heading}\n", "red" if blocking else "yellow")
+            name = f"{check.asset_key.to_user_string()}, check {check.check_name}"
+            self._say(
+                offenders, f"{'Failed' if blocking else 'Warning'}: {name}\n", "red" if blocking else "yellow"
+            )
         for event in result.get_step_failure_events():
             failure = event.step_failure_data
             if failure.user_failure_data:

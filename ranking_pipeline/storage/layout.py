@@ -55,7 +55,7 @@ def _create_table(table: Table) -> str:
     if table.role == "stage":
         statements += [
             f"CREATE TABLE superseded.{name} ({declared})",
-            f"COMMENT ON TABLE superseded.{name} IS 'Rows of {name} from revisions that are no longer current.'",
+            f"COMMENT ON TABLE superseded.{name} IS 'Rows of {name} from earlier revisions.'",
             *(f'COMMENT ON COLUMN superseded.{name}."{c.name}" IS {quoted(c.about)}' for c in columns),
             f"CREATE VIEW every_revision.{name} AS FROM main.{name} UNION ALL FROM superseded.{name}",
             f"COMMENT ON VIEW every_revision.{name} IS 'Rows of {name} from all revisions, by snapshot_id.'",

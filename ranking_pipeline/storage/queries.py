@@ -18,7 +18,7 @@ def open_warehouse(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
     if not home.warehouse.exists():
         remedy = "rebuild" if home.record.exists() else "run"
         raise UserError(f"{home.warehouse} is not there. Make it with `ranking-pipeline {remedy}`.")
-    # Attached, since `connect` hands back the old file for as long as this process holds another connection to it.
+    # Attached, since `connect` gives the old file while this process holds another connection to it.
     with duckdb.connect(config=OFFLINE) as db:
         try:
             db.execute(f"ATTACH {quoted(str(home.warehouse))} AS rankings (READ_ONLY); USE rankings")

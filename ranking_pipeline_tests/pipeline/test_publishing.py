@@ -97,8 +97,12 @@ def test_history_marks_movement_noise_and_panel_changes(tmp_path):
     add_answers(home, "t", dict.fromkeys("abd", ("Nio", "Zeekr", "Tesla")), day="2026-01-19")
     add_answers(home, "t", dict.fromkeys("abd", ("TESLA", "蔚来")), day="2026-01-19", language="zh")
     score_and_publish(home)
-    moves = "SELECT places_gained, within_noise, panel_changed FROM rank_history WHERE name = 'Tesla' ORDER BY label"
-    assert query(home, moves) == [(None, None, False), (-1, True, False), (-1, False, True)]
+    moves = "SELECT places_gained, within_noise, panel_changed FROM rank_history WHERE name = 'Tesla'"
+    assert query(home, f"{moves} ORDER BY label") == [
+        (None, None, False),
+        (-1, True, False),
+        (-1, False, True),
+    ]
     assert query(home, "SELECT name, rank, other_rank FROM rankings_by_language WHERE language = 'zh'") == [
         ("TESLA", 1, 3),
         ("蔚来", 2, None),

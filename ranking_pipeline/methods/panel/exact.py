@@ -1,5 +1,6 @@
 """Points are summed as whole billionths, so that ties are exact and no sum depends on row order."""
 
+import numpy as np
 import polars as pl
 
 UNIT = 1_000_000_000
@@ -10,5 +11,13 @@ def in_units(column: str) -> pl.Expr:
 
 
 def from_units(units: pl.Expr) -> pl.Expr:
-    # Polars divides by a constant through its reciprocal, which leaves 40.375 as 40.37500000000001.
-    return (units.cast(pl.Decimal(38, 9)) / UNIT).cast(pl.Float64)
+    return ratio(units, pl.lit(UNIT))
+
+
+def ratio(top: pl.Expr, bottom: pl.Expr) -> pl.Expr:
+    # Polars divides by a constant through its reciprocal, which turns 60 into 60.00000000000001.
+    return pl.map_batches(
+        [top, bottom],
+        lambda pair: pl.Series(pair[0].name, np.divide(pair[0].to_numpy(), pair[1].to_numpy())),
+        return_dtype=pl.Float64,
+    )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ranking_pipeline.methods.panel.exact import in_units
+from ranking_pipeline.methods.panel.exact import in_units, ratio
 from ranking_pipeline.methods.panel.rules import Rules
 
 MIN_USABLE_ANSWERS = 2
@@ -40,8 +40,10 @@ def completeness(panel: pl.DataFrame, rules: Rules) -> pl.DataFrame:
             weights="weight",
             missing_models=pl.col("model").filter(~usable),
             usable_answers=usable.sum(),
-            completeness=in_units("weight").filter(usable).sum() / in_units("weight").sum(),
+            usable_weight=in_units("weight").filter(usable).sum(),
+            panel_weight=in_units("weight").sum(),
         )
+        .with_columns(completeness=ratio(pl.col("usable_weight"), pl.col("panel_weight")))
         .with_columns(
             grade=pl.when((pl.col("usable_answers") < MIN_USABLE_ANSWERS) | (share < rules.partial_from))
             .then(pl.lit("insufficient"))

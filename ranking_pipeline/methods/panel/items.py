@@ -27,7 +27,7 @@ def ids_for_new_names(
 
 
 def distinct_ids(topic: str, ids: Mapping[str, str]) -> dict[str, str]:
-    """Two names that once shared an id can be two items, as after a rejected merge. Its first holder keeps it."""
+    """After a rejected merge, two items can have names that shared an id. Its first holder keeps it."""
     distinct, taken = {}, set()
     for name in sorted(ids, key=lambda name: (ids[name] != own_id(topic, name), name)):
         distinct[name] = item_id(topic, f"={name}") if ids[name] in taken else ids[name]

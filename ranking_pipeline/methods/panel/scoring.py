@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ranking_pipeline.methods.panel.exact import UNIT, from_units, in_units
+from ranking_pipeline.methods.panel.exact import UNIT, from_units, in_units, ratio
 from ranking_pipeline.methods.panel.rules import Rules
 from ranking_pipeline.storage.tables.panel import PICKS, SCORE_PARTS
 
@@ -12,6 +12,7 @@ INDEX_RANKS = 10
 _VOTER = ["evaluation_id", "model"]
 _ITEM = ["evaluation_id", "name"]
 _PARTS = [column.name for column in SCORE_PARTS]
+_PARTS_AS_POINTS = [from_units(pl.col(part)) for part in _PARTS]
 _rank = pl.col("rank")
 
 
@@ -44,7 +45,7 @@ def consensus_picks(votes: pl.DataFrame, rules: Rules) -> pl.DataFrame:
             consensus_bonus=(2 * size + 4) // 5 * UNIT,  # ceil(0.4 x size), in whole numbers
         )
         .with_columns(
-            from_units(pl.col(_PARTS)),
+            *_PARTS_AS_POINTS,
             contribution=from_units(pl.sum_horizontal(_PARTS)) * pl.when(halved).then(0.5).otherwise(1),
         )
     )
@@ -95,7 +96,7 @@ def index_divisors(panel: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 
 
 def _index(points: pl.Expr) -> pl.Expr:
-    return (100 // INDEX_RANKS * points) / pl.col("total_weight")
+    return ratio(100 // INDEX_RANKS * points, pl.col("total_weight"))
 
 
 def _totals(picks: pl.DataFrame) -> pl.DataFrame:
@@ -105,6 +106,6 @@ def _totals(picks: pl.DataFrame) -> pl.DataFrame:
 
 def _ranked(scores: pl.DataFrame) -> pl.DataFrame:
     rank = pl.when("published").then("score").rank("min", descending=True).over("evaluation_id")
-    return scores.with_columns(from_units(pl.col(_PARTS)), rank=rank.cast(pl.Int64)).sort(
+    return scores.with_columns(*_PARTS_AS_POINTS, rank=rank.cast(pl.Int64)).sort(
         "evaluation_id", "rank", -pl.col("score"), pl.col("name").str.to_lowercase(), "name", nulls_last=True
     )

@@ -148,7 +148,7 @@ class Stages:
 
 
 def results_hashes(results: Derived) -> dict[str, str]:
-    """Per evaluation. Numbers enter as whole millionths, so a last-digit difference between machines does not."""
+    """Per evaluation. Numbers enter as whole millionths, which hides last-digit noise between machines."""
     parts = defaultdict[str, dict[str, str]](dict)
     for table, columns in HASHED_RESULTS.items():
         rows = results[table].select("evaluation_id", *columns)

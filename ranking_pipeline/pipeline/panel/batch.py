@@ -20,7 +20,7 @@ _KEY_LENGTH = 16
 
 
 class Batch(Stages):
-    """A stage's file is keyed by its inputs, so none is ever stale, and a missing one is derived on the way."""
+    """A stage's file is keyed by its inputs, so none is stale. A missing one is derived on the way."""
 
     def __init__(self, home: Home, partition: str) -> None:
         self.record, self.partition = Record(home), partition

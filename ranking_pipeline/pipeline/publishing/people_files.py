@@ -1,4 +1,4 @@
-"""Notes in the record what the topic and review files say, so that the record alone can rebuild the warehouse."""
+"""Records what the topic and review files say, so that the record alone can rebuild the warehouse."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -32,7 +32,7 @@ DERIVED: dict[Table, Callable[[DuckDBPyConnection], pl.DataFrame]] = {
 
 
 def publish(home: Home, *, from_scratch: bool = False) -> list[str]:
-    """Brings the warehouse up to the record. Returns what is wrong with people's files, which stops nothing."""
+    """Brings the warehouse up to the record. Returns the faults in people's files, which stop nothing."""
     record = Record(home)
     with record.lock("publish"):
         changes = unrecorded_changes(home)
