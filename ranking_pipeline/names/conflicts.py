@@ -134,6 +134,8 @@ def adds_generation(one: Profile, other: Profile, vocabulary: Vocabulary) -> boo
     """`Vista 2` is not `Vista`; a year, a part number or a stray `5.1` only says more about it."""
     if not one.numbers or vocabulary.kind == "tip" or len(other.core) > _LONGEST_MODEL_NAME:
         return False
+    if len(one.core) > _LONGEST_MODEL_NAME and share_model_name(one, other):
+        return False
     for code in _own_numbers(one, other, vocabulary):
         stray = "." in code and one.sequence[one.sequence.index(code) - 1] not in one.core
         if not (stray or is_year(code) or any(code in part for part in one.part_numbers)):
@@ -148,8 +150,8 @@ def _adds_letter(one: Profile, other: Profile) -> bool:
         and letter.isalpha()
         and letter not in other.every
         and number + letter not in other.joined
-        for number, letter in pairwise(one.words)
-        if number in other.numbers
+        for number, letter in pairwise(one.sequence)
+        if number in other.numbers and letter in one.core
     )
 
 

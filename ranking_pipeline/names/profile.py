@@ -14,6 +14,8 @@ from ranking_pipeline.names.words import has_digit, is_unspaced, plain_words
 
 # Anything longer is prose. It has no words to compare, so it merges only with the same spelling.
 _LONGEST_NAME = 400
+# Shared, since thousands of empty sets would each be a visit for the garbage collector.
+_NOTHING: frozenset[str] = frozenset()
 _ASIDE = re.compile(r"\(([^()]*)\)")
 # The owner in "Hampton by Hilton", or the author after a title.
 _ENDORSEMENT = re.compile(r" by ([^()]+)$")
@@ -60,7 +62,7 @@ def profile_of(mention: Mention, vocabulary: Vocabulary) -> Profile:
     return _profile(vocabulary, mention.name, "", "", "", mention.address if vocabulary.kind != "tip" else "")
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _profile(
     vocabulary: Vocabulary, name: str, brand: str, model: str, capacity: str, address: str
 ) -> Profile:
@@ -93,19 +95,19 @@ def _profile(
         sequence=sequence,
         words=words,
         core=core,
-        aside=frozenset(_core(bracketed, vocabulary)),
+        aside=frozenset(_core(bracketed, vocabulary)) if bracketed else _NOTHING,
         every=every,
         joined="".join(sequence),
         pairs=frozenset((*map("".join, pairwise(sequence)), *(f"{size:g}" for size, _ in measures))),
         parts=tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (core,),
-        generic=every & vocabulary.generic,
-        variants=(every & vocabulary.variants).difference(_HYPHENATED_START.findall(text)),
+        generic=every & vocabulary.generic or _NOTHING,
+        variants=(every & vocabulary.variants).difference(_HYPHENATED_START.findall(text)) or _NOTHING,
         negations=len(every & vocabulary.negations),
         numbers=numbers,
         part_numbers=part_numbers(text, vocabulary) if vocabulary.kind == "product" else (),
         measures=measures,
         model_name=_model_name(main, core, vocabulary) if numbers and vocabulary.kind == "product" else (),
-        initials=_initials(outside, vocabulary) if vocabulary.kind != "product" else frozenset(),
+        initials=_initials(outside, vocabulary) if vocabulary.kind != "product" else _NOTHING,
         brand="".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
         if brand
         else "",

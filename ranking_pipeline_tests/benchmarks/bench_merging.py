@@ -9,7 +9,7 @@ from ranking_pipeline.names import Mention, MergeRules, match_known, merge_menti
 SMALL, LARGE, TYPICAL = 500, 5000, 60
 MAX_RATIO = 15
 MAX_SECONDS = 2
-ROUNDS = 3
+ROUNDS = 5
 
 
 def word(rng):
