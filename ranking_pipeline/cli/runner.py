@@ -26,7 +26,7 @@ class Runner:
     failed: bool = False
     _said: set[str] = field(default_factory=set)
 
-    def run(self, job: str, partition: str | None = None, **options: object) -> None:
+    def run(self, job: str, partition: str | None = None, /, **options: object) -> None:
         result = defs.resolve_job_def(job).execute_in_process(
             run_config=run_config(home_folder=str(self.home.root), **options) | _QUIET,
             instance=self.instance,

@@ -11,10 +11,12 @@ from ranking_pipeline.home import Home
 
 
 class RunOptions(dg.ConfigurableResource):  # type: ignore[type-arg]
-    home_folder: str = Field("", description="The home. By default RANKING_HOME, or else ./data.")
-    offline: bool = Field(False, description="Make no call or download; use the newest stored data.")
-    new_evaluation: bool = Field(False, description="Ask or download again even if no refresh is due.")
-    topics: list[str] = Field([], description="The measured pages to refresh. By default all.")
+    home_folder: str = Field(default="", description="The home. By default RANKING_HOME, or else ./data.")
+    offline: bool = Field(default=False, description="Make no call or download; use the newest stored data.")
+    new_evaluation: bool = Field(
+        default=False, description="Ask or download again even if no refresh is due."
+    )
+    topics: list[str] = Field(default=[], description="The measured pages to refresh. By default all.")
 
     @property
     def home(self) -> Home:

@@ -50,7 +50,7 @@ def table_asset(
     """Checks run inside the asset's step, so that they judge exactly what this run processed."""
 
     def decorate(compute: Compute) -> dg.AssetsDefinition:
-        @dg.asset(
+        as_asset: Callable[[Callable[..., Any]], dg.AssetsDefinition] = dg.asset(
             name=table.name,
             group_name=group,
             description=table.row,
@@ -59,6 +59,7 @@ def table_asset(
             check_specs=[check_spec(check, table.name) for check in (SCHEMA_CHECK, *checks)],
             **asset_options,
         )
+
         def asset(context: dg.AssetExecutionContext, options: RunOptions) -> Iterator[Any]:
             with user_errors_fail_the_step():
                 try:
@@ -76,7 +77,7 @@ def table_asset(
                 ],
             )
 
-        return asset
+        return as_asset(asset)
 
     return decorate
 

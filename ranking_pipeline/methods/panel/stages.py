@@ -107,7 +107,9 @@ class Stages:
         return scoring.index_scores(self.rows(t.PICKS), scoring.index_divisors(self._panel, self.rules))
 
     def _rank_intervals(self) -> pl.DataFrame:
-        return rank_intervals(*map(self.rows, (t.PICKS, t.SCORES, t.RAW_RESPONSES)), self.rules.method)
+        return rank_intervals(
+            self.rows(t.PICKS), self.rows(t.SCORES), self.rows(t.RAW_RESPONSES), self.rules.method
+        )
 
     def _consensus_only(self, table: Table, measure: Callable[..., pl.DataFrame]) -> pl.DataFrame:
         if self.rules.method != "consensus":

@@ -16,7 +16,7 @@ CREATE VIEW rank_history AS
 WITH history AS (
     SELECT
         topic, language, published.method, published.evaluated_at, published.label, age, rank, name, score, item_id,
-        rank_low, rank_high, published.evaluation_id, snapshot_id
+        members, rank_low, rank_high, published.evaluation_id, snapshot_id
     FROM published_snapshots AS published
     JOIN snapshot_rankings USING (snapshot_id)
     LEFT JOIN (

@@ -74,7 +74,7 @@ SNAPSHOT_COLUMNS = (
 EVALUATIONS = Table(
     "evaluations",
     "stage",
-    "One row per evaluation: a question put once to each model of a panel, or one refresh of a measured page.",
+    "One row per evaluation: a question put once to each model of a panel, or a measured page's refresh.",
     (
         EVALUATION_ID,
         TOPIC,
