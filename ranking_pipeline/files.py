@@ -23,7 +23,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, source: str) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    match = min(
+        matches, key=lambda each: b"\0" in data or "utf_8" not in each.could_be_from_charset, default=None
+    )
     if match is None:
         raise UserError(f"{source}: not a text file. Save it as UTF-8.")
     return str(match)

@@ -190,7 +190,7 @@ def _by_model(replies: pl.DataFrame) -> dict[tuple[str, str], Values]:
 
 def _differences(earlier: Values, later: Values) -> Sequence[str]:
     def plain(value: object) -> object:
-        return value.strip().splitlines() if isinstance(value, str) else value
+        return value.split() if isinstance(value, str) else value
 
     return [name for name in _COMPARED if plain(earlier[name]) != plain(later[name])]
 

@@ -1,23 +1,21 @@
-"""Numbers, dates and yes/no cells as people spell them. A ValueError names the cause."""
+"""Numbers and yes/no cells as people spell them. A ValueError names the cause."""
 
+import math
 import re
+import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
 
-from dateutil import parser
-
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_COMMA_DECIMAL = re.compile(r"[+-]?(\d+|\d{1,3}([. ]\d{3})+),\d+")
-_POINT_DECIMAL = re.compile(r"[+-]?(\d*|\d{1,3}([, ]\d{3})+)(\.\d+)?([eE][+-]?\d+)?")
-_YES_NO = dict.fromkeys(["true", "yes", "y", "1", "是"], True) | dict.fromkeys(
-    ["false", "no", "n", "0", "否", ""], False
-)
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_COMMA_DECIMAL = re.compile(r"[+-]?((\d*|\d{1,3}([. '’]\d{3})+),\d+([eE][+-]?\d+)?|\d{1,3}(\.\d{3}){2,})")
+_POINT_DECIMAL = re.compile(r"[+-]?(?=\.?\d)(\d*|\d{1,3}([, '’]\d{3})+)(\.\d*)?([eE][+-]?\d+)?")
+# Spreadsheets save TRUE and FALSE in their own language.
+_YES = ("true", "t", "yes", "y", "1", "1.0", "是", "wahr", "vrai", "verdadero", "vero", "waar")
+_NO = ("false", "f", "no", "n", "0", "0.0", "否", "falsch", "faux", "falso", "onwaar", "")
 
 
 def uses_decimal_comma(cells: Iterable[str], separator: str) -> bool | None:
     """What a file's numbers show. None if they could be read either way."""
-    telling = [cell for cell in cells if not _GROUPED.fullmatch(cell)]
+    telling = [cell for cell in map(_plain, set(cells)) if not _EITHER_WAY.fullmatch(cell)]
     comma = any(_COMMA_DECIMAL.fullmatch(cell) for cell in telling)
     point = any("." in cell and _POINT_DECIMAL.fullmatch(cell) for cell in telling)
     if comma != point:
@@ -26,63 +24,27 @@ def uses_decimal_comma(cells: Iterable[str], separator: str) -> bool | None:
 
 
 def read_number(text: str, decimal_comma: bool | None) -> float:
-    plain = " ".join(text.replace("\u2212", "-").split())
-    if _GROUPED.fullmatch(plain):
-        if decimal_comma is None:
-            raise ValueError(
-                f"'{text}' could be a decimal or thousands. Write it with no thousands separator"
-            )
-        is_decimal = ("," in plain) == decimal_comma
-        return float(re.sub("[.,]", "." if is_decimal else "", plain))
-    if _COMMA_DECIMAL.fullmatch(plain):
-        return float(re.sub("[. ]", "", plain).replace(",", "."))
-    if re.search(r"\d", plain) and _POINT_DECIMAL.fullmatch(plain):
-        return float(re.sub("[, ]", "", plain))
-    raise ValueError(f"'{text}' is not a number")
+    plain = _plain(text)
+    if not _EITHER_WAY.fullmatch(plain):
+        decimal_comma = bool(_COMMA_DECIMAL.fullmatch(plain))
+        if not decimal_comma and not _POINT_DECIMAL.fullmatch(plain):
+            raise ValueError(f"'{text}' is not a number")
+    elif decimal_comma is None:
+        whole = re.sub("[.,]", "", plain)
+        raise ValueError(f"'{text}' could be a decimal or thousands. Write {plain}0 or {whole}")
+    number = float(re.sub("[. '’]" if decimal_comma else "[, '’]", "", plain).replace(",", "."))
+    if not math.isfinite(number):
+        raise ValueError(f"'{text}' is too large")
+    return number
 
 
 def read_flag(text: str) -> bool:
-    if text.casefold() not in _YES_NO:
+    if text.casefold() not in (*_YES, *_NO):
         raise ValueError(f"'{text}' is neither true nor false")
-    return _YES_NO[text.casefold()]
+    return text.casefold() in _YES
 
 
-def read_dates(cells: Iterable[str]) -> dict[str, datetime | ValueError]:
-    """Each distinct cell as a UTC time. One that shows the order of day and month settles it for all."""
-    readings = {cell: _both_orders(cell) for cell in set(cells)}
-    orders = {
-        order for found in readings.values() if found and len(found) == 1 for order in found if order != "iso"
-    }
-    dates: dict[str, datetime | ValueError] = {}
-    for cell, found in readings.items():
-        fitting = set(found.values())
-        if len(fitting) > 1 and len(orders) == 1:
-            fitting = {found[order] for order in orders}
-        cause = "could be day/month or month/day" if fitting else "is not a full date"
-        dates[cell] = (
-            fitting.pop() if len(fitting) == 1 else ValueError(f"'{cell}' {cause}. Write YYYY-MM-DD")
-        )
-    return dates
-
-
-def _both_orders(cell: str) -> dict[str, datetime]:
-    with suppress(ValueError, OverflowError):
-        exact = datetime.fromisoformat(cell)
-        return {"iso": exact.astimezone(UTC) if exact.tzinfo else exact.replace(tzinfo=UTC)}
-    text = re.sub("[年月]", "-", cell).replace("日", " ")
-    if not re.match(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}\b", text):
-        orders = {"iso": False}
-    else:
-        orders = {"day first": True} if "." in text[:3] else {"day first": True, "month first": False}
-    found = {}
-    for order, day_first in orders.items():
-        with suppress(ValueError, OverflowError):
-            # The parser fills gaps from its default, so two defaults expose a date with a part missing.
-            first, second = (
-                parser.parse(text, dayfirst=day_first, default=datetime(year, n, n, tzinfo=UTC))
-                for year, n in ((2000, 1), (2004, 3))
-            )
-            leading = first.day if day_first else first.month
-            if first == second and (order == "iso" or leading == int(re.split("[-/.]", text)[0])):
-                found[order] = first.astimezone(UTC)
-    return found
+def _plain(text: str) -> str:
+    # Full-width digits and signs are folded, but not superscripts: 10² is not 102.
+    narrow = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    return " ".join(narrow.replace("\u2212", "-").split())

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from ranking_pipeline.errors import refuse_if_any
-from ranking_pipeline.sheets.reader import Row, header_key
+from ranking_pipeline.sheets.reader import Row, header_key, trimmed
 
 MAX_JSON_DEPTH = 100
 
-_START = re.compile(r"\s*(\{|\[\s*[{\]])")
-_BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
+# The second form finds JSON Lines whose first line is broken. In CSV, that quote would be doubled.
+_START = re.compile(r'\s*(\{|\[\s*[{\]]|.*+\s+\{ *"\w+" *:)')
+_BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1a]*")
 _TOO_DEEP = f"nested deeper than the limit of {MAX_JSON_DEPTH} levels"
 
 # An object stays a tuple of pairs, so that a key given twice is seen. Numbers stay as they were written.
@@ -85,5 +86,5 @@ def _cells(value: object, expected: Collection[str], verbatim: Collection[str]) 
             raise ValueError(f"'{key}' holds a list or an object. Write it as one string.")
         else:
             as_text = str(cell).lower() if isinstance(cell, bool) else cell or ""
-            cells[key] = as_text if key in verbatim else as_text.strip()
+            cells[key] = as_text if key in verbatim else trimmed(as_text)
     return cells

@@ -3,18 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import fastexcel
-
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.files import MAX_FILE_BYTES, decode
+from ranking_pipeline.sheets.workbook import is_workbook, read_worksheets
 
 HEADER_WITHIN_ROWS = 30
 _SEPARATORS = ",;\t|"
-_XLSX_MAGIC = b"PK\x03\x04"
+# Zero-width marks come with pasted text and joined files. Old programs pad with NUL or Ctrl-Z.
+_UNSEEN = " \t\n\0\u3000\u200b\u200e\u200f\u2060\ufeff\x1a"
+# Excel's way of keeping a number's leading zeros.
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 
 Line = tuple[int, list[str]]
 
@@ -46,40 +48,41 @@ def header_key(text: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith(_XLSX_MAGIC)
+def trimmed(cell: str) -> str:
+    return cell.replace("\xa0", " ").strip().strip(_UNSEEN)
 
 
 def read_sheet(data: bytes, source: str, expected: Collection[str], verbatim: Collection[str] = ()) -> Sheet:
-    """The header is the first row, under any separator or on any worksheet, with most of `expected`."""
+    """The header is the first row, under any separator or on any worksheet, with most of `expected`.
+
+    Cells of the `verbatim` columns are not stripped.
+    """
     wanted = {header_key(name) for name in expected}
     if is_workbook(data):
-        worksheets = _worksheets(data, source)
-        lines = max(worksheets, key=lambda rows: _find_header(rows[:HEADER_WITHIN_ROWS], wanted)[0])
-        return _sheet(lines, ",", wanted, verbatim, source)
+        return _sheet(_worksheet_lines(data, source, wanted), ",", wanted, verbatim, source)
     text = decode(data, source)
-
-    def header_fit(separator: str) -> int:
-        top = islice(_csv_lines(text, separator, source, strict=False), HEADER_WITHIN_ROWS)
-        return _find_header(list(top), wanted)[0]
-
-    separator = max(_SEPARATORS, key=header_fit)
+    separator = max(
+        _SEPARATORS, key=lambda each: _find_header(_csv_lines(text, each, source, strict=False), wanted)[0]
+    )
     return _sheet(list(_csv_lines(text, separator, source, strict=True)), separator, wanted, verbatim, source)
 
 
-def _worksheets(data: bytes, source: str) -> list[list[Line]]:
-    try:
-        book = fastexcel.read_excel(data)
-        frames = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in book.sheet_names
-        ]
-    except fastexcel.FastExcelError as error:
-        raise UserError(f"{source}: not a readable .xlsx workbook") from error
-    return [
-        [(line, [cell or "" for cell in row]) for line, row in enumerate(frame.rows(), 1) if any(row)]
-        for frame in frames
-    ]
+def _worksheet_lines(data: bytes, source: str, wanted: set[str]) -> list[Line]:
+    sheets = {
+        name: [(line, cells) for line, cells in enumerate(rows, 1) if any(map(trimmed, cells))]
+        for name, rows in read_worksheets(data, source).items()
+    }
+    headers = {name: _find_header(lines, wanted) for name, lines in sheets.items()}
+    best = max(sheets, key=lambda name: (headers[name][0], len(sheets[name])), default=None)
+    if best is None:
+        return []
+    for name, (fit, position) in headers.items():
+        if name != best and fit > max(1, headers[best][0] / 2) and sheets[name][position + 1 :]:
+            raise UserError(
+                f"{source}: the worksheets '{best}' and '{name}' both hold such a table. "
+                "Put the rows on one worksheet, or hide the other."
+            )
+    return sheets[best]
 
 
 def _csv_lines(text: str, separator: str, source: str, *, strict: bool) -> Iterator[Line]:
@@ -89,16 +92,19 @@ def _csv_lines(text: str, separator: str, source: str, *, strict: bool) -> Itera
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if any(map(trimmed, cells)):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise UserError(f"{source}, line {line}: a quoted cell is not closed properly ({error})") from error
+        raise UserError(
+            f"{source}, line {line}: a quoted cell is not closed properly. Its last quote must come just "
+            f'before the {separator!r} or the end of the line, and a quote inside it is written "".'
+        ) from error
 
 
-def _find_header(lines: list[Line], wanted: set[str]) -> tuple[int, int]:
+def _find_header(lines: Iterable[Line], wanted: set[str]) -> tuple[int, int]:
     """How many wanted names the best row has, and its position."""
-    fits = [len(wanted & set(map(header_key, cells))) for _, cells in lines]
+    fits = [len(wanted & set(map(header_key, cells))) for _, cells in islice(lines, HEADER_WITHIN_ROWS)]
     return (max(fits), fits.index(max(fits))) if fits else (0, 0)
 
 
@@ -107,28 +113,32 @@ def _sheet(
 ) -> Sheet:
     if not lines:
         return Sheet([], 1, [], separator)
-    _, position = _find_header(lines[:HEADER_WITHIN_ROWS], wanted)
-    header_line, header = lines[position]
+    fit, position = _find_header(lines, wanted)
+    header_line, header = lines[position][0], list(map(trimmed, lines[position][1]))
     keys = [header_key(name) for name in header]
     if twice := sorted(key for key in wanted if keys.count(key) > 1):
         raise UserError(f"{source}, line {header_line}: the column '{twice[0]}' is there twice")
+    for line, cells in lines[:position]:
+        # Sorting a sheet can move its header down, and the rows above it must not pass for a title.
+        if fit > 1 and sum(map(bool, map(trimmed, cells))) >= max(3, min(fit, 5)):
+            raise UserError(
+                f"{source}, line {line}: looks like a row of the table, but is above its header "
+                f"(line {header_line}). Move it below the header, or remove it."
+            )
     rows = []
     for line, cells in lines[position + 1 :]:
-        if wanted & set(keys) and any(cell.strip() for cell in cells[len(keys) :]):
+        if fit and any(map(trimmed, cells[len(keys) :])):
             raise UserError(
                 f"{source}, line {line}: {len(cells)} cells under a header of {len(keys)}. "
                 f"Put quotes around text that holds {separator!r}."
             )
-        if cells != header:
-            padded = [*cells, *[""] * len(keys)]
-            rows.append(
-                Row(
-                    line,
-                    {
-                        key: cell if key in verbatim else cell.strip()
-                        for key, cell in zip(keys, padded, strict=False)
-                        if key
-                    },
-                )
-            )
-    return Sheet([name.strip() for name in header], header_line, rows, separator)
+        # Files that were joined repeat their header.
+        if not all(header_key(cell) == key for cell, key in zip(cells, keys, strict=False)):
+            padded = zip(keys, [*cells, *[""] * len(keys)], strict=False)
+            rows.append(Row(line, {k: cell if k in verbatim else _value(cell) for k, cell in padded if k}))
+    return Sheet(header, header_line, rows, separator)
+
+
+def _value(cell: str) -> str:
+    kept = _KEPT_AS_TEXT.fullmatch(cell)
+    return trimmed(kept[1] if kept else cell)

@@ -33,7 +33,9 @@ MAX_NAME_LENGTH = 200
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 # Half an emoji, as left by a reply that was cut off. UTF-8 cannot hold it.
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
-_WHOLE_DATE = re.compile(r"\d{1,2}[-/.]\d{1,2}[-/.]\d{4}|\d{4}[-/.]\d{1,2}[-/.]\d{1,2}")
+_WHOLE_DATE = re.compile(r"\d\d?/\d\d?/\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d{4}[-/.]\d\d?[-/.]\d\d?")
+# What a spreadsheet leaves of a text that it took for a formula, such as one that starts with a dash.
+_FORMULA_ERROR = re.compile(r"#(NAME\?|N/A|(VALUE|REF|NUM|NULL|DIV/0|ERROR|SPILL)!)")
 
 Value = TypeVar("Value")
 
@@ -98,6 +100,9 @@ def _typo_of(field: str, names: Iterable[str]) -> str | None:
 def _answer(row: Row, dates: Mapping[str, datetime | ValueError], decimal_comma: bool | None) -> Answer:
     if problem := _problem_with_fields(tuple(row.cells)):
         raise ValueError(problem)
+    for field in FIELDS:
+        if _FORMULA_ERROR.fullmatch(cell := row.cells.get(field, "")):
+            raise ValueError(f"{field}: {cell} is a spreadsheet's error. Format the column as text.")
 
     def read(field: str, reader: Callable[[str], Value]) -> Value:
         cell = row.cells.get(field, "")
