@@ -1,0 +1,1 @@
+"""Issuing certificates, and checking them and the record that they rest on."""

@@ -1,0 +1,45 @@
+"""Issues a certificate from a published snapshot."""
+
+import json
+
+from ranking_pipeline import clock
+from ranking_pipeline.hashing import canonical_json, digest
+from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.certificates.lookup import Found, find_item
+from ranking_pipeline.pipeline.certificates.methods import METHODS, read_proof
+from ranking_pipeline.pipeline.certificates.numbers import number_of
+from ranking_pipeline.pipeline.certificates.stored import Certificate, read_certificate
+from ranking_pipeline.pipeline.publishing.publisher import publish
+from ranking_pipeline.storage.queries import open_warehouse
+from ranking_pipeline.storage.record import FORMAT, Record
+from ranking_pipeline.storage.tables.certificates import CERTIFICATES
+
+
+def certify(home: Home, topic: str, name: str, language: str | None = None) -> Certificate:
+    """Asking again gives the certificate that there is."""
+    record = Record(home)
+    # First too, so that a ranking which has since been withdrawn or replaced is not certified.
+    publish(home)
+    with open_warehouse(home) as db:
+        found = find_item(db, topic, name, language)
+    number = number_of(found.snapshot["content_hash"], found.name)
+    with record.lock("certify"):
+        if not record.files(CERTIFICATES, number):
+            record.append(CERTIFICATES, number, CERTIFICATES.frame([_draft(record, found, number)]))
+    publish(home)
+    return read_certificate(record, number)
+
+
+def _draft(record: Record, found: Found, number: str) -> Certificate:
+    proof = read_proof(record, found.snapshot)
+    document = METHODS[found.snapshot["method"]].statement(proof, found.name) | {
+        "format": FORMAT,
+        "number": number,
+        "snapshot": proof.snapshot,
+        "issued_at": clock.now().replace(microsecond=0),
+        "shown_as": found.shown_as,
+        "notice": found.snapshot["notice"],
+    }
+    frozen = canonical_json(document)
+    hashed = {"document": frozen, "document_hash": digest(json.loads(frozen))}
+    return found.snapshot | document | hashed | {"item_id": found.item_id}

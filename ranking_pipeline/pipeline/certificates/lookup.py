@@ -1,0 +1,93 @@
+"""Finds the published item that a typed name means."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.errors import UserError, did_you_mean
+from ranking_pipeline.names import spelling_key
+from ranking_pipeline.storage.queries import fetch
+
+_SNAPSHOTS = """
+    SELECT stored.*, notice
+    FROM (FROM snapshots UNION ALL FROM measured_snapshots) AS stored JOIN topics USING (topic)
+    WHERE topic = ? AND snapshot_id IN (SELECT snapshot_id FROM published_rankings)
+    ORDER BY list_position(languages, language)
+"""
+# `closeness` orders an item's names: as scored, as shown, as a model or a listing gave it, and as it has been
+# scored in the topic's other evaluations.
+_NAMES = """
+    WITH scored AS (
+        SELECT snapshot_id, item_id, name, rank FROM every_revision.scores
+        UNION ALL SELECT snapshot_id, item_id, name, rank FROM every_revision.measured_scores
+    ),
+    items AS (FROM scored WHERE snapshot_id = $1),
+    shown AS (SELECT name AS shown_as, members FROM published_rankings WHERE snapshot_id = $1),
+    names AS (
+        SELECT 1 AS closeness, name AS known_as, name FROM items
+        UNION SELECT 2, shown_as, members[1] FROM shown
+        UNION SELECT 3, raw_name, canonical_name FROM every_revision.normalised_names WHERE snapshot_id = $1
+        UNION SELECT 3, unnest(listings), name FROM every_revision.measured_scores WHERE snapshot_id = $1
+        UNION SELECT 4, scored.name, items.name FROM items JOIN scored USING (item_id)
+    )
+    SELECT closeness, known_as, name, item_id, rank, if(len(members) = 1, shown_as, name) AS shown_as
+    FROM names JOIN items USING (name) LEFT JOIN shown ON list_contains(members, name)
+    ORDER BY closeness, name
+"""
+
+
+@dataclass(frozen=True)
+class Found:
+    snapshot: dict[str, Any]
+    name: str
+    shown_as: str
+    item_id: str
+
+
+def find_item(db: DuckDBPyConnection, topic: str, typed: str, language: str | None) -> Found:
+    """With no language, it is the first of the topic's languages to rank the item."""
+    snapshots = _published(db, topic, language)
+    known = []
+    for snapshot in snapshots:
+        names = fetch(db, _NAMES, snapshot["snapshot_id"])
+        known += names
+        if (item := _meant(names, typed)) and item["rank"] is not None:
+            return Found(snapshot, item["name"], item["shown_as"], item["item_id"])
+    evaluations = ", ".join(snapshot["evaluation_id"] for snapshot in snapshots)
+    if item := _meant(known, typed):
+        raise UserError(
+            f"'{item['name']}' was picked in {evaluations}, but is not in the published ranking, "
+            "so it cannot be certified."
+        )
+    hint = did_you_mean(typed, [row["known_as"] for row in known if row["rank"] is not None])
+    raise UserError(f"'{typed}' is not in the published ranking of {evaluations}{hint}")
+
+
+def _published(db: DuckDBPyConnection, topic: str, language: str | None) -> list[dict[str, Any]]:
+    snapshots = fetch(db, _SNAPSHOTS, topic)
+    if not snapshots:
+        topics = [id_ for (id_,) in db.execute("SELECT topic FROM topics").fetchall()]
+        if topic not in topics:
+            raise UserError(f"unknown topic '{topic}'{did_you_mean(topic, topics)}")
+        raise UserError(
+            f"'{topic}' has no published ranking, so nothing in it can be certified. "
+            f"`ranking-pipeline show {topic}` says why."
+        )
+    wanted = [each for each in snapshots if not language or each["language"].lower() == language.lower()]
+    if not wanted:
+        languages = ", ".join(each["language"] for each in snapshots)
+        raise UserError(f"'{topic}' has no published ranking in '{language}', only in: {languages}")
+    return wanted
+
+
+def _meant(names: list[dict[str, Any]], typed: str) -> dict[str, Any] | None:
+    def distance(row: dict[str, Any]) -> tuple[int, bool]:
+        return row["closeness"], row["known_as"] != typed.strip()
+
+    matches = [row for row in names if spelling_key(row["known_as"]) == spelling_key(typed)]
+    nearest = min(map(distance, matches), default=None)
+    items = {row["name"]: row for row in matches if distance(row) == nearest}
+    if len(items) > 1:
+        raise UserError(f"'{typed}' could be any of these. Name one: {'; '.join(items)}")
+    return next(iter(items.values()), None)

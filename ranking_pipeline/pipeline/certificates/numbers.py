@@ -1,0 +1,29 @@
+"""A certificate's number: 80 bits of a hash, so it stands for one name in one snapshot and nothing else."""
+
+import re
+import unicodedata
+from textwrap import wrap
+
+from ranking_pipeline.errors import UserError
+from ranking_pipeline.hashing import digest
+
+_DIGITS = 20
+
+
+def number_of(content_hash: str, name: str) -> str:
+    return _grouped(digest("certificate", content_hash, name)[:_DIGITS])
+
+
+def as_issued(typed: str) -> str:
+    """Case, spaces, dashes and the prefix do not matter."""
+    digits = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed)).upper().removeprefix("RP")
+    if not re.fullmatch(f"[0-9A-F]{{{_DIGITS}}}", digits):
+        raise UserError(
+            f"'{typed}' is not a certificate number, which looks like {_grouped('0' * _DIGITS)}. "
+            "To check a downloaded bundle, give it with --bundle."
+        )
+    return _grouped(digits)
+
+
+def _grouped(digits: str) -> str:
+    return "-".join(["RP", *wrap(digits.upper(), 4)])
