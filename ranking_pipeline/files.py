@@ -1,16 +1,20 @@
 """Reading people's files, and writing ours so that a crash never leaves half of one."""
 
 import os
+import re
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ranking_pipeline.errors import UserError
 
 MAX_FILE_BYTES = 1 << 30
 # What editors and spreadsheets save in, for English and Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "gb18030"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
+# A few Chinese names in a file of English are also valid Windows-1252, but no Western word looks like them.
+_GARBLED = re.compile(r"[\xa1-\xff]{4,20}")
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -23,13 +27,18 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode(data: bytes, source: str) -> str:
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(
-        matches, key=lambda each: b"\0" in data or "utf_8" not in each.could_be_from_charset, default=None
-    )
-    if match is None:
-        raise UserError(f"{source}: not a text file. Save it as UTF-8.")
-    return str(match)
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    encoding = found["encoding"] or "utf-8"
+    advice = 'Save it as UTF-8 (in Excel, "CSV UTF-8").'
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{source}, line {line}: not text, or text in mixed encodings. {advice}") from error
+    if encoding == "cp1252" and (garbled := _GARBLED.search(text)):
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise UserError(f"{source}, line {line}: the encoding is unclear, giving '{garbled[0]}'. {advice}")
+    return text
 
 
 def sync(path: Path) -> None:
@@ -53,7 +62,8 @@ def write_whole(path: Path, data: bytes) -> None:
         draft.write_bytes(data)
         move_into_place(draft, path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         raise UserError(
             f"{path}: cannot be written: {error.strerror}. What was stored before is intact."
         ) from error

@@ -52,5 +52,5 @@ def answers() -> Iterator[Answer]:
         if model == _VAGUE:
             entries[3] = ("Local Bakery", "Ask where the neighbours go")
         if model == _REPEATS:
-            entries[4] = (entries[0][0], "It is worth a second visit")
+            entries[4] = (entries[1][0], "It is worth a second visit")
         yield answer(model, _DAY, write_up(entries, model, "bakeries in Port Wendlow"))
