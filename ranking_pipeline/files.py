@@ -13,8 +13,8 @@ from ranking_pipeline.errors import UserError
 MAX_FILE_BYTES = 1 << 30
 # What editors and spreadsheets save in, for English and Chinese.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
-# A few Chinese names in a file of English are also valid Windows-1252, but no Western word looks like them.
-_GARBLED = re.compile(r"[\xa1-\xff]{4,20}")
+# Nearly any bytes are valid Windows-1252. This is how a Chinese name, or a stretch of UTF-8, looks in it.
+_GARBLED = re.compile(r"[\xa1-\xff]{4,20}|[ÂÃ][\xa0-\xbf]|â€.")
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -32,13 +32,16 @@ def test_utf8_is_never_read_as_anything_else(name):
 def test_chinese_from_excel_is_read_or_refused_but_never_garbled():
     long = table("以下是十个值得考虑的电动自行车品牌，它们的质量和售后服务都很好。" * 3)
     assert decode(long.encode("gb18030"), "f") == long
-    with pytest.raises(UserError, match=r"f, line 2: the encoding is unclear.*CSV UTF-8"):
-        decode(table("云舟骑").encode("gb18030"), "f")
+    with pytest.raises(UserError, match=r"f, line 302: the encoding is unclear.*CSV UTF-8"):
+        decode(table("小米", 300).encode("gb18030"), "f")
 
 
 def test_mixed_encodings_are_refused_by_line():
-    with pytest.raises(UserError, match="f, line 3: not text, or text in mixed encodings"):
-        decode(table("Café").encode() + "t,Crème,closed\r\n".encode("cp1252"), "f")
+    added = "t,Crème,closed\r\n".encode("cp1252")
+    with pytest.raises(UserError, match=r"f, line \d: .*encoding"):
+        decode(table("Café").encode("utf-8-sig") + added, "f")
+    with pytest.raises(UserError, match="f, line 2: the encoding is unclear"):
+        decode(table("Café").encode() + added, "f")
 
 
 def test_files_that_cannot_be_read_or_written(tmp_path):
