@@ -1,0 +1,42 @@
+"""Whether one page nearly duplicates another."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# The share of the shorter page's models that the other page lists too.
+NEARLY_ALL = 0.8
+_FILLER = frozenset(["a", "an", "are", "is", "s", "the", "what", "which"])
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """What a page asks and answers. Models go by their ids."""
+
+    topic: str
+    language: str
+    question: str
+    dataset: str
+    winners: frozenset[str]
+    models: frozenset[str]
+
+
+def near_duplicate(page: Footprint, others: Iterable[Footprint]) -> str | None:
+    """A clause that names the first of `others` that the page nearly duplicates."""
+    for other in others:
+        if other.language != page.language:
+            continue
+        if _words(other.question) == _words(page.question):
+            return f"it asks the same question as '{other.topic}'"
+        shared = len(page.models & other.models)
+        shorter = min(len(page.models), len(other.models))
+        if other.dataset == page.dataset and page.winners & other.winners and shared >= NEARLY_ALL * shorter:
+            return f"it has the same #1 as '{other.topic}', and {shared} of its {len(page.models)} models are there too"
+    return None
+
+
+def _words(question: str) -> list[str]:
+    """Order counts: 'over 18 and under 25' is not 'over 25 and under 18'."""
+    words = re.findall(r"[^\W_]+|[<>≤≥]", unicodedata.normalize("NFKC", question).casefold())
+    return [word.removesuffix("s") for word in words if word not in _FILLER]
