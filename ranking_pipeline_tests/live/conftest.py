@@ -1,5 +1,8 @@
+from datetime import datetime, timedelta
+
 import pytest
 
+from ranking_pipeline import clock
 from ranking_pipeline.home import Home
 from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.live.setup import KEY, write_settings
@@ -20,3 +23,12 @@ def home(tmp_path, monkeypatch):
     (made.root / ".env").write_text(f"OPENROUTER_API_KEY={KEY}\n")
     write_settings(made)
     return made
+
+
+@pytest.fixture
+def days(monkeypatch):
+    """Starts the clock on 2 March 2026, and moves it on by so many days."""
+    real = clock.now
+    shift = [datetime.fromisoformat("2026-03-02T09:00") - real()]
+    monkeypatch.setattr(clock, "now", lambda: real() + sum(shift, timedelta()))
+    return lambda count: shift.append(timedelta(count))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, say
+from ranking_pipeline.cli.terminal import HomeOption, complain, say
 from ranking_pipeline.home import Home
 
 app = typer.Typer()
@@ -21,14 +21,30 @@ def run(
     new_evaluation: Annotated[
         bool, typer.Option("--new-evaluation", help="Ask or download again even if no refresh is due.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the paid calls and their estimated cost, and make none.")
+    ] = False,
     folder: HomeOption = None,
 ) -> None:
     """Collect what is due, score it, publish, and print the rankings."""
+    from ranking_pipeline.pipeline.live.caller import COMMAND, Caller
+
+    # Before the slow imports, since two commands started together are told apart by this time.
+    caller = Caller(progress=lambda message: complain(f"  {message}", "dim"))
+    home = Home.find(folder)
+    if dry_run:
+        from ranking_pipeline.cli.dry_run import print_estimate
+
+        raise typer.Exit(0 if print_estimate(home, names or [], offline, new_evaluation) else 1)
+
     from ranking_pipeline.cli.rankings import print_rankings
     from ranking_pipeline.cli.refresh import refresh
 
-    home = Home.find(folder)
-    topics, succeeded = refresh(home, names or [], offline=offline, new_evaluation=new_evaluation)
+    token = COMMAND.set(caller)
+    try:
+        topics, succeeded = refresh(home, names or [], offline=offline, new_evaluation=new_evaluation)
+    finally:
+        COMMAND.reset(token)
     if home.warehouse.exists():
         print_rankings(home, topics, PRINTED_ROWS)
         say(f"\nDuckDB file: {home.warehouse}", "bold")

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ranking_pipeline.answers import read_json
+from ranking_pipeline.answers.reply import one_line
+from ranking_pipeline.names import spelling_key
+
+# Anything longer is an explanation, not a name.
+_LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -23,21 +28,24 @@ def normalisation(raw_names: Collection[str], replies: Sequence[Mapping[str, Any
     mapping, invented = dict[str, str](), set[str]()
     in_order = sorted(replies, key=lambda reply: (reply["answered_at"], reply["attempt"], reply["reply_id"]))
     for reply in in_order:
-        for raw, canonical in _pairs(reply):
-            if raw in reply["names"]:
-                mapping.setdefault(raw, canonical)
-            else:
-                invented.add(raw)
+        pairs = _pairs(reply)
+        # A model may tidy the case or spacing of a name as it repeats it.
+        exact, alike = dict(reversed(pairs)), {spelling_key(raw): name for raw, name in reversed(pairs)}
+        for name in reply["names"]:
+            if canonical := exact.get(name) or alike.get(spelling_key(name)):
+                mapping.setdefault(name, canonical)
+        asked = set(map(spelling_key, reply["names"]))
+        invented.update(raw for raw, _ in pairs if spelling_key(raw) not in asked)
     state: Literal["ok", "degraded"] = "ok" if mapping.keys() >= set(raw_names) else "degraded"
     return Normalisation(mapping, state if mapping else "failed", sorted(invented), in_order[-1]["model"])
 
 
 def _pairs(reply: Mapping[str, Any]) -> list[tuple[str, str]]:
-    match None if reply["problem"] else read_json(reply["text"]):
-        case {"names": [*rows]}:
-            pairs = [(row.get("raw"), row.get("canonical")) for row in rows if isinstance(row, dict)]
-            return [
-                (a, b.strip()) for a, b in pairs if isinstance(a, str) and isinstance(b, str) and b.strip()
-            ]
-        case _:
-            return []
+    value = None if reply["problem"] else read_json(reply["text"])
+    rows = value.get("names") if isinstance(value, dict) else value
+    pairs = []
+    for row in rows if isinstance(rows, list) else ():
+        match row:
+            case {"raw": str(raw), "canonical": str(canonical)} if len(canonical) <= _LONGEST_NAME:
+                pairs.append((one_line(raw), one_line(canonical)))
+    return [pair for pair in pairs if all(pair)]

@@ -4,7 +4,7 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import httpx
@@ -15,6 +15,7 @@ from ranking_pipeline.config.settings import load_settings
 from ranking_pipeline.home import Home
 from ranking_pipeline.ids import reply_id
 from ranking_pipeline.pipeline.live.budget import RESUME, Budget, Stopped
+from ranking_pipeline.pipeline.live.caller import Progress, no_progress
 from ranking_pipeline.pipeline.live.quotes import Quote, get_quotes, require_keys
 from ranking_pipeline.sources.chat.reply import Reply, read_reply
 from ranking_pipeline.sources.chat.request import Request, adapted, request_headers
@@ -23,11 +24,6 @@ from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
 
 Row = dict[str, Any]
-Progress = Callable[[str], None]
-
-
-def no_progress(message: str) -> None:
-    pass
 
 
 def ask(
