@@ -39,6 +39,7 @@ class MeasuredTopic(TopicBase):
 
     method: Literal["measured"]
     dataset: Text
+    author: str = ""
     where: Text = "true"
     select: Selection
     criteria: list[Criterion] = Field(min_length=1, max_length=MAX_CRITERIA)

@@ -25,7 +25,7 @@ from ranking_pipeline.storage.tables.common import (
     UNBOUNDED,
 )
 
-DOWNLOAD_ID = Column("download_id", TEXT, "The download: `<dataset>__<label>`.")
+DOWNLOAD_ID = Column("download_id", TEXT, "The download: `<dataset>__<label>__<start of its checksum>`.")
 DATASET = Column("dataset", TEXT, "The dataset's id.")
 RECORD_ID = Column("record_id", TEXT, "The listing's id in the source.")
 BRAND = Column("brand", TEXT, "The brand, as listed.")
@@ -35,6 +35,8 @@ RECORD_IDS = Column("record_ids", TEXTS, "The source's ids of the model's listin
 LISTINGS = Column("listings", TEXTS, "Brand and model number of each listing, in the same order.")
 POSITION = Column("position", INTEGER, "The criterion's place in the topic file, from 1.")
 KWH = Column("kwh_per_year", NUMBER, "Certified electricity use. Null for a gas appliance.", nullable=True)
+COST = Column("five_year_cost_usd", NUMBER, "kWh a year x the U.S. price x 5. Null for gas.", nullable=True)
+PRICE_MONTH = Column("price_month", DATE, "The first day of the price's month.", nullable=True)
 BEST = Column("best", TEXT, "Which end is better.", one_of=("lowest", "highest"))
 
 DOWNLOADS = Table(
@@ -94,7 +96,7 @@ CERTIFIED_LISTINGS = Table(
     (
         DOWNLOAD_ID,
         DATASET,
-        Column("definition", TEXT, "Hash of the dataset file that it was read with."),
+        Column("definition", TEXT, "Hash of the download, dataset file and price that it was made from."),
         Column("prepared_at", TIME, "When it was read (UTC). A dataset's latest rows are the ones matched."),
         RECORD_ID,
         BRAND,
@@ -102,7 +104,10 @@ CERTIFIED_LISTINGS = Table(
         Column("brand_pattern", TEXT, "A regular expression for the brand within a pick's name."),
         Column("model_pattern", TEXT, "A regular expression for the model number within a pick's name."),
         Column("fixed_characters", INTEGER, "How many characters of the model number are not wildcards."),
+        Column("retrieved_on", DATE, "The day on which the list was retrieved."),
         KWH,
+        COST,
+        PRICE_MONTH,
         Column("peer_group", TEXT, "The kind of product that it is compared with."),
         Column(
             "efficiency_percentile",
@@ -148,7 +153,7 @@ MEASURED_SCORES = Table(
         NAME,
         SCORE,
         KWH,
-        Column("five_year_cost_usd", NUMBER, "kWh a year x the U.S. price x 5. Null for gas.", nullable=True),
+        COST,
         Column("selection_value", NUMBER, "The number that the cut goes by."),
         Column("place", INTEGER, "Its row on the page, from 1: by rank, then by name."),
         Column("group_place", INTEGER, "The first `place` among the models equal to it on every criterion."),
@@ -247,7 +252,7 @@ PAGE_FACTS = Table(
         Column("updated_on", DATE, "The day on which the list was retrieved."),
         Column("next_refresh_on", DATE, "The day on which it is due again."),
         Column("price_cents_per_kwh", NUMBER, "EIA's U.S. average residential price.", nullable=True),
-        Column("price_month", DATE, "The first day of the price's month.", nullable=True),
+        PRICE_MONTH,
         Column("price_url", TEXT, "Where the price is published.", nullable=True),
         Column("price_download_id", TEXT, "The price file, in `downloads`.", nullable=True),
     ),

@@ -1,0 +1,103 @@
+"""`import-products`, `import-prices` and `rerank`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ranking_pipeline.cli.terminal import HomeOption, complain, print_table, say
+from ranking_pipeline.errors import UserError, refuse_if_any
+from ranking_pipeline.home import Home
+
+app = typer.Typer()
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+@app.command("import-products")
+def import_products(
+    file: FileArgument,
+    dataset: Annotated[str, typer.Option(metavar="ID", help="Such as refrigerators.")],
+    retrieved: Annotated[str, typer.Option(metavar="DATE", help="The day on which it was downloaded.")],
+    folder: HomeOption = None,
+) -> None:
+    """Take in a saved ENERGY STAR list. It counts as a refresh."""
+    from ranking_pipeline.pipeline.measured import collect
+    from ranking_pipeline.pipeline.measured.downloads import downloads_of
+    from ranking_pipeline.sheets import read_dates
+    from ranking_pipeline.storage.record import Record
+
+    home, moment = Home.find(folder), read_dates([retrieved])[retrieved]
+    if isinstance(moment, ValueError):
+        raise UserError(f"--retrieved: {moment}")
+    download, is_new = collect.import_products(home, file, dataset, moment.date())
+    listings = f"{download.row_count:,} listings of {dataset}, retrieved on {moment:%Y-%m-%d}"
+    say(f"Imported {listings}. The next `run` ranks them." if is_new else f"Already stored: {listings}.")
+    if (newest := downloads_of(Record(home), dataset)[-1]) != download:
+        complain(f"Pages go on using the newer list of {newest.retrieved_at:%Y-%m-%d}.", "yellow")
+
+
+@app.command("import-prices")
+def import_prices(file: FileArgument, folder: HomeOption = None) -> None:
+    """Take in a saved file of EIA electricity prices."""
+    from ranking_pipeline.pipeline.measured import collect
+    from ranking_pipeline.pipeline.measured.downloads import current_price
+    from ranking_pipeline.pipeline.measured.page import national_price
+    from ranking_pipeline.storage.record import Record
+
+    home = Home.find(folder)
+    download, is_new = collect.import_prices(home, file)
+    price = national_price((current_price(Record(home)) or download).data(Record(home)))
+    say(f"{'Imported' if is_new else 'Already stored:'} {download.row_count:,} residential prices.")
+    say(f"The newest U.S. average is {price.cents_per_kwh:g} cents per kWh ({price.month:%B %Y}).")
+
+
+@app.command()
+def rerank(
+    topic_id: Annotated[str, typer.Argument(metavar="TOPIC")],
+    weights: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--weight", metavar="NAME=N", help="A criterion's new weight. The others share the rest."
+        ),
+    ] = None,
+    folder: HomeOption = None,
+) -> None:
+    """Rank a measured page by other weights, on the newest stored list. Nothing is stored."""
+    from ranking_pipeline.config.datasets import load_dataset
+    from ranking_pipeline.config.measured import MeasuredTopic
+    from ranking_pipeline.config.topics import load_topic
+    from ranking_pipeline.pipeline.measured.trial import reweighted, try_page
+
+    home = Home.find(folder)
+    if not isinstance(topic := load_topic(home, topic_id), MeasuredTopic):
+        raise UserError(f"{topic_id} is a {topic.method} topic. Only a measured page has weights to change.")
+    dataset = load_dataset(home, topic.dataset)
+    changed = reweighted(topic, dataset, [_weight(text) for text in weights or []])
+    page = try_page(home, changed)
+    refuse_if_any([] if page.ranking else [f"{topic_id}: {problem}" for problem in page.problems])
+    ranks_before = {scored.model: scored.rank for scored in try_page(home, topic).ranking}
+    say(next(iter(topic.question.values())), "bold")
+    print_table(
+        ["rank", "was", "name", "score", *(f"{c.value} ({c.weight:.4g}%)" for c in changed.criteria)],
+        [
+            [each.rank, ranks_before[each.model], each.model.name, f"{each.score:.2f}"]
+            + [f"{value:.6g}" for value in each.candidate.values]
+            for each in page.ranking
+        ],
+    )
+    for problem in page.problems:
+        complain(f"The gate would refuse this page: {problem}", "yellow")
+
+
+def _weight(text: str) -> tuple[str, float]:
+    from ranking_pipeline.sheets import read_number
+
+    name, _, number = text.rpartition("=")
+    try:
+        weight = read_number(number.strip().removesuffix("%"), None)
+    except ValueError:
+        weight = None
+    if not name.strip() or weight is None or not 0 <= weight <= 100:
+        raise UserError(f"--weight {text}: write NAME=N, with N a number from 0 to 100")
+    return name, weight

@@ -1,0 +1,1 @@
+"""Ranking products by their certified figures."""

@@ -1,0 +1,1 @@
+"""The steps of a measured page: collecting, ranking, the gate and the commit."""

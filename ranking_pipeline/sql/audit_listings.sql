@@ -1,0 +1,42 @@
+-- First half of the independent audit: types the raw cells of a product list and tells which listings
+-- are one model. It shares no code with the reader or the scorer.
+--   raw_listings(line, cells)   cells is a JSON object of the text in each filled cell
+--   reported(header)            the headers that are reported fields
+--   spelling(decimal_comma)     how the file writes 1,234; null if it does not show
+CREATE TABLE cells AS
+SELECT line, unnest(map_keys(filled)) AS header, unnest(map_values(filled)) AS cell
+FROM (SELECT line, cells::JSON::MAP(TEXT, TEXT) AS filled FROM raw_listings);
+
+CREATE TABLE meanings AS
+WITH spelled AS (
+    SELECT cell, translate(regexp_replace(cell, '[\s\pZ]+', ' ', 'g'), '−－＋，．０１２３４５６７８９', '--+,.0123456789') AS text
+    FROM (SELECT DISTINCT cell FROM cells)
+), parsed AS (
+    SELECT cell, try_cast(CASE
+        WHEN regexp_full_match(text, '[+-]?[1-9]\d{0,2}[.,]\d{3}') THEN CASE contains(text, ',') = decimal_comma
+            WHEN true THEN replace(text, ',', '.')
+            WHEN false THEN translate(text, ',.', '')
+        END
+        WHEN regexp_full_match(text, '[+-]?((\d*|\d{1,3}([. ''’]\d{3})+),\d+([eE][+-]?\d+)?|\d{1,3}(\.\d{3}){2,})')
+            THEN translate(text, ',. ''’', '.')
+        WHEN regexp_full_match(text, '[+-]?(\d*|\d{1,3}([, ''’]\d{3})+)(\.\d*)?([eE][+-]?\d+)?')
+            THEN translate(text, ', ''’', '')
+    END AS DOUBLE) AS number
+    FROM spelled, spelling
+)
+SELECT cell, CASE WHEN isfinite(number) THEN number + 0 END AS number FROM parsed;
+
+CREATE TABLE listings (_record_id TEXT, _model TEXT, $column_definitions);
+
+INSERT INTO listings
+SELECT
+    $record_id,
+    md5(coalesce(list_sort(
+        list(header || '=' || coalesce(number::TEXT, lower(cell))) FILTER (header IN (FROM reported))
+    )::TEXT, '')),
+    $column_values
+FROM cells JOIN meanings USING (cell)
+GROUP BY line
+HAVING regexp_matches($markets, '(?i)(^|[,;])\s*(united states|usa?)\s*([,;]|$$)');
+
+DROP TABLE cells;
