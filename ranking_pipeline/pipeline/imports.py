@@ -22,7 +22,7 @@ from ranking_pipeline.storage.tables.evidence import IMPORTED_FILES, OPENINGS, R
 
 _SCOPE = "answers"
 # What editors, spreadsheets and file browsers leave in a folder, and notes for people.
-_NOT_ANSWERS = (".*", "~$*", "*~", "*.md", "README*", "Thumbs.db", "desktop.ini")
+_SKIPPED = (".*", "~$*", "*~", "*.md", "README*", "Thumbs.db", "desktop.ini")
 # The time is left out: spreadsheets drop its seconds, and the answer is still the same one.
 _COMPARED = ("text", "weight", "searched", "finish_reason")
 
@@ -82,11 +82,7 @@ def import_answers(home: Home, path: Path) -> ImportSummary:
 
 def take_in_imports(home: Home) -> list[str]:
     """Imports what is new in the home's `imports/`. Returns one message for each file that is refused."""
-    files = [
-        path
-        for path in sorted(home.imports.glob("*"))
-        if path.is_file() and not any(map(path.match, _NOT_ANSWERS))
-    ]
+    files = files_to_import(home.imports)
     imported = _imported(Record(home)) if files else set()
     problems = []
     for path in files:
@@ -99,6 +95,12 @@ def take_in_imports(home: Home) -> list[str]:
         except OSError as error:
             problems.append(f"{path}: cannot be imported: {error.strerror}")
     return problems
+
+
+def files_to_import(folder: Path) -> list[Path]:
+    return [
+        path for path in sorted(folder.glob("*")) if path.is_file() and not any(map(path.match, _SKIPPED))
+    ]
 
 
 @lru_cache(maxsize=4096)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import tomli_w
 
-from ranking_pipeline.sample import bakeries, e_bikes, headphones, houseplants
+from ranking_pipeline.sample import bakeries, e_bikes, headphones, houseplants, measured
 from ranking_pipeline.sample.panel import NOTICE
 
 _TOPICS = (headphones, bakeries, houseplants, e_bikes)
@@ -30,7 +30,7 @@ def files() -> dict[str, str]:
         home[f"imports/{topic.ID}.jsonl"] = "".join(
             json.dumps(row, ensure_ascii=False) + "\n" for row in rows
         )
-    return home
+    return home | measured.files()
 
 
 def _csv(rows: Iterable[Sequence[str]]) -> str:

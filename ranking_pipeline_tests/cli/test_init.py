@@ -5,7 +5,9 @@ from typer.testing import CliRunner
 
 from ranking_pipeline import sample
 from ranking_pipeline.cli.commands import import_answers, init
+from ranking_pipeline.config.topics import load_topics
 from ranking_pipeline.errors import UserError
+from ranking_pipeline.home import Home
 
 
 def run(command, *arguments):
@@ -19,6 +21,13 @@ def test_a_new_sample_home_takes_its_answers_once(tmp_path):
     command = (import_answers, home / "imports/houseplant-tips.jsonl", "--home", home)
     assert "New: 14. Already there: 0." in run(*command)
     assert "New: 0. Already there: 14." in run(*command)
+
+
+def test_the_starter_home_loads_and_is_live(tmp_path):
+    assert "OPENROUTER_API_KEY" in run(init, tmp_path)
+    topics = load_topics(Home.find(tmp_path))
+    assert not topics.problems
+    assert any(topic.panel for topic in topics.panel)
 
 
 def test_nothing_is_overwritten(tmp_path):

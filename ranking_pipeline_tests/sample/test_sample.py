@@ -41,7 +41,8 @@ def test_every_topic_says_that_it_is_invented(home):
 
 
 def test_every_evaluation_passes_and_one_week_is_partial(home):
-    assert query(home, "SELECT count(*), bool_and(passed) FROM snapshots") == [(17, True)]
+    verdicts = "SELECT count(*), bool_and(passed) FROM snapshots WHERE method <> 'measured'"
+    assert query(home, verdicts) == [(17, True)]
     partial = query(home, "SELECT label, completeness FROM evaluations WHERE grade <> 'full'")
     assert partial == [("2026-01-19", 0.8)] * 2
 
