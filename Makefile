@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run ui test lint bench lock
+.PHONY: run ui test test-distributed lint bench lock
 
 run: .venv/run.ready
 	@$(BIN)/ranking-pipeline run
@@ -12,6 +12,9 @@ ui: .venv/run.ready
 
 test: .venv/dev.ready
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-distributed: .venv/dev.ready
+	$(BIN)/pytest -m distributed
 
 lint: .venv/dev.ready
 	$(BIN)/ruff check

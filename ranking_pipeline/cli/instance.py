@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ranking_pipeline.files import write_whole
 from ranking_pipeline.home import Home
+from ranking_pipeline.scale_out import POSTGRES_VARIABLE, is_distributed
 
 _SETTINGS = """\
 telemetry:
@@ -11,11 +12,17 @@ telemetry:
 nux:
   enabled: false
 """
+_POSTGRES = f"""\
+storage:
+  postgres:
+    postgres_url:
+      env: {POSTGRES_VARIABLE}
+"""
 
 
 def instance_folder(home: Home) -> Path:
     """Writes `dagster.yaml` only if it is missing, so that a user's own stays."""
-    settings = home.dagster / "dagster.yaml"
-    if not settings.exists():
-        write_whole(settings, _SETTINGS.encode())
-    return home.dagster
+    folder, storage = (home.dagster / "distributed", _POSTGRES) if is_distributed() else (home.dagster, "")
+    if not (folder / "dagster.yaml").exists():
+        write_whole(folder / "dagster.yaml", (_SETTINGS + storage).encode())
+    return folder

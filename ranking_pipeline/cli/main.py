@@ -30,3 +30,7 @@ def main() -> None:
     except (UserError, OSError) as error:
         complain(str(error))
         sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

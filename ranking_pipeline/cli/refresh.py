@@ -24,9 +24,7 @@ def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[s
         for problem in [*([] if names else topics.problems.values()), *take_in_imports(home)]:
             runner.fail(problem)
         sync_partitions(runner.instance, topics)
-        for number, partition in enumerate(partitions, 1):
-            complain(f"[{number}/{len(partitions)}] {partition}", "dim")
-            runner.run(PANEL_JOB.name, partition, **options)
+        runner.run_each(PANEL_JOB.name, partitions, **options)
         if measured or any(topic.dataset for topic in panel):
             complain("Measured pages", "dim")
             runner.run(MEASURED_JOB.name, topics=list(names), **options)

@@ -1,20 +1,31 @@
-"""Runs the jobs in this process, with their history in the home's Dagster instance."""
+"""Runs the jobs from the command line, with their history in the home's Dagster instance."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import multiprocessing
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 import dagster as dg
 
 from ranking_pipeline.cli.instance import instance_folder
 from ranking_pipeline.cli.terminal import complain
-from ranking_pipeline.definitions import defs
+from ranking_pipeline.definitions import job_named
 from ranking_pipeline.defs.resources import run_config
 from ranking_pipeline.home import Home
+from ranking_pipeline.scale_out import is_distributed
 from ranking_pipeline.storage.record import Record
 
+RUNS_AT_ONCE_ON_WORKERS = 8
 # The event log has everything; the terminal gets only what went wrong.
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    heading: str = ""
+    fails: bool = True
 
 
 @dataclass
@@ -27,43 +38,82 @@ class Runner:
     _said: set[str] = field(default_factory=set)
 
     def run(self, job: str, partition: str | None = None, /, **options: object) -> None:
-        result = defs.resolve_job_def(job).execute_in_process(
-            run_config=run_config(home_folder=str(self.home.root), **options) | _QUIET,
-            instance=self.instance,
-            partition_key=partition,
-            raise_on_error=False,
-        )
-        self.failed |= not result.success
-        failed_checks = [check for check in result.get_asset_check_evaluations() if not check.passed]
-        for check in failed_checks:
-            blocking = check.severity == dg.AssetCheckSeverity.ERROR
-            offenders = str(check.metadata["offenders"].value)
-            name = f"{check.asset_key.to_user_string()}, check {check.check_name}"
-            self._say(
-                offenders, f"{'Failed' if blocking else 'Warning'}: {name}\n", "red" if blocking else "yellow"
-            )
-        for event in result.get_step_failure_events():
-            failure = event.step_failure_data
-            if failure.user_failure_data:
-                self._say(failure.user_failure_data.description or "", f"Failed: {partition or job}\n")
-            elif failure.error and failure.error.cls_name != "DagsterAssetCheckFailedError":
-                cause = failure.error.cause or failure.error
-                self._say(cause.message.strip(), f"Failed: {partition or job}, {event.step_key}\n")
+        self._report(_execute(self.instance, job, self._config(options), partition))
+
+    def run_each(self, job: str, partitions: Sequence[str], /, **options: object) -> None:
+        """A run per partition: one after another here, or several at once when workers take the steps."""
+        config = self._config(options)
+        with ExitStack() as stack:
+            results: Iterator[list[Finding]] = map(partial(_execute, self.instance, job, config), partitions)
+            if is_distributed() and len(partitions) > 1:
+                # Processes, since two runs in threads deadlock while Dagster sets up their logging.
+                size = min(len(partitions), RUNS_AT_ONCE_ON_WORKERS)
+                pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(size))
+                results = pool.imap(partial(_execute_apart, self.home, job, config), partitions)
+            for number, partition in enumerate(partitions, 1):
+                complain(f"[{number}/{len(partitions)}] {partition}", "dim")
+                self._report(next(results))
 
     def fail(self, problem: str) -> None:
-        self.failed = True
-        self._say(problem)
+        self._report([Finding(problem)])
 
-    def _say(self, message: str, heading: str = "", style: str = "red") -> None:
-        if not self._said.issuperset(message.splitlines()):
-            self._said.update(message.splitlines())
-            complain(heading + message, style)
+    def _config(self, options: Mapping[str, object]) -> dict[str, object]:
+        return run_config(home_folder=str(self.home.root), **options) | _QUIET
+
+    def _report(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            self.failed |= finding.fails
+            if not self._said.issuperset(finding.message.splitlines()):
+                self._said.update(finding.message.splitlines())
+                complain(finding.heading + finding.message, "red" if finding.fails else "yellow")
 
 
 @contextmanager
 def open_runner(home: Home) -> Iterator[Runner]:
-    # Two processes that both create the instance's SQLite tables would collide.
+    # Two processes that both create the instance's tables would collide.
     with Record(home).lock("dagster"):
         instance = dg.DagsterInstance.from_config(str(instance_folder(home)))
     with instance:
         yield Runner(home, instance)
+
+
+def _execute_apart(home: Home, job: str, config: dict[str, object], partition: str) -> list[Finding]:
+    with open_runner(home) as runner:
+        return _execute(runner.instance, job, config, partition)
+
+
+def _execute(
+    instance: dg.DagsterInstance, job: str, config: dict[str, object], partition: str | None
+) -> list[Finding]:
+    result: dg.ExecuteInProcessResult | dg.JobExecutionResult
+    if is_distributed():
+        found_again = dg.build_reconstructable_job(job_named.__module__, job_named.__name__, (job,))
+        tags = {"dagster/partition": partition} if partition else {}
+        result = dg.execute_job(found_again, instance, run_config=config, tags=tags)
+    else:
+        result = job_named(job).execute_in_process(
+            run_config=config, instance=instance, partition_key=partition, raise_on_error=False
+        )
+    findings = list(_findings(result, partition or job))
+    if not result.success and not any(finding.fails for finding in findings):
+        findings.append(
+            Finding(f"Failed: {partition or job}. The Dagster UI has the log of run {result.run_id}.")
+        )
+    return findings
+
+
+def _findings(result: dg.ExecuteInProcessResult | dg.JobExecutionResult, subject: str) -> Iterator[Finding]:
+    for check in result.get_asset_check_evaluations():
+        if not check.passed:
+            fails = check.severity == dg.AssetCheckSeverity.ERROR
+            name = f"{check.asset_key.to_user_string()}, check {check.check_name}"
+            yield Finding(
+                str(check.metadata["offenders"].value), f"{'Failed' if fails else 'Warning'}: {name}\n", fails
+            )
+    for event in result.get_step_failure_events():
+        failure = event.step_failure_data
+        if failure.user_failure_data:
+            yield Finding(failure.user_failure_data.description or "", f"Failed: {subject}\n")
+        elif failure.error and failure.error.cls_name != "DagsterAssetCheckFailedError":
+            cause = failure.error.cause or failure.error
+            yield Finding(cause.message.strip(), f"Failed: {subject}, {event.step_key}\n")
