@@ -50,6 +50,8 @@ class Runner:
                 size = min(len(partitions), RUNS_AT_ONCE_ON_WORKERS)
                 pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(size))
                 results = pool.imap(partial(_execute_apart, self.home, job, config), partitions)
+                pool.close()
+                stack.push(lambda error, *_: None if error else pool.join())
             for number, partition in enumerate(partitions, 1):
                 complain(f"[{number}/{len(partitions)}] {partition}", "dim")
                 self._report(next(results))
