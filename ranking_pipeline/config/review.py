@@ -1,17 +1,21 @@
 """The CSV files in `review/`, read as one ledger of decisions."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections import defaultdict
+from dataclasses import dataclass, field
 
-from ranking_pipeline.errors import UserError, refuse_if_any
+from ranking_pipeline.config.decisions import Decision, DecisionKind, contradictions
+from ranking_pipeline.config.topics import topic_ids
+from ranking_pipeline.errors import UserError, did_you_mean, refuse_if_any
 from ranking_pipeline.files import read_bytes
 from ranking_pipeline.home import Home
 from ranking_pipeline.methods.panel.rules import FLAGS, NO_FLAG
 from ranking_pipeline.plain_text import from_spreadsheet
-from ranking_pipeline.sheets import header_key, read_sheet
+from ranking_pipeline.sheets import Sheet, header_key, read_sheet
 
-DecisionKind = Literal["merge", "flag", "rename", "exclude", "approve"]
+__all__ = ["NOTES", "REVIEW_FILES", "Decision", "Ledger", "ReviewFile", "load_decisions", "read_ledger"]
+
 NOTES = ("who", "when", "why")
+_SYNONYMS = {"accepted": "accept", "rejected": "reject"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,35 @@ class ReviewFile:
     def columns(self) -> list[str]:
         return [column for column in ("topic", self.subject, self.other, self.value) if column]
 
+    @property
+    def required(self) -> list[str]:
+        return [column for column in self.columns if column not in self.optional]
+
+    def read(self, data: bytes, source: str) -> Sheet:
+        sheet = read_sheet(data, source, self.columns)
+        if sheet.header and (missing := [column for column in self.required if column not in sheet.keys]):
+            raise UserError(f"{source}, line {sheet.header_line}: no column for {', '.join(missing)}")
+        return sheet
+
+    def fault(self, decision: Decision) -> str:
+        """What keeps a decision from being a row of this file; empty if nothing."""
+        cells = self.cells(decision)
+        if empty := [column for column in self.required if not cells[column]]:
+            return f"'{empty[0]}' is empty"
+        if self.values and decision.value not in self.values:
+            hint = did_you_mean(decision.value, self.values)
+            return f"{self.value} is one of {', '.join(self.values)}, not '{decision.value}'{hint}"
+        if decision.kind == "merge" and decision.subject == decision.other:
+            return f"'{decision.subject}' is on both sides"
+        return ""
+
+    def cells(self, decision: Decision) -> dict[str, str]:
+        columns = ("topic", self.subject, self.other, self.value, *NOTES)
+        fields = ("topic", "subject", "other", "value", *NOTES)
+        return {
+            column: getattr(decision, name) for column, name in zip(columns, fields, strict=True) if column
+        }
+
 
 REVIEW_FILES: dict[DecisionKind, ReviewFile] = {
     "merge": ReviewFile("merges.csv", "left", "right", "decision", ("accept", "reject")),
@@ -40,43 +73,57 @@ REVIEW_FILES: dict[DecisionKind, ReviewFile] = {
 }
 
 
-@dataclass(frozen=True)
-class Decision:
-    kind: DecisionKind
-    topic: str
-    subject: str
-    other: str = ""
-    value: str = ""
-    who: str = ""
-    when: str = ""
-    why: str = ""
-    source: str = ""
+@dataclass
+class Ledger:
+    """Every row, by topic. Those of a topic that has problems are not to be applied."""
+
+    by_topic: dict[str, list[Decision]] = field(default_factory=lambda: defaultdict(list))
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for decisions in self.by_topic.values() for decision in decisions]
+
+    def problems(self, topic: str) -> list[str]:
+        decisions = self.by_topic.get(topic, [])
+        return _faults(decisions) or list(contradictions(decisions))
+
+
+def read_ledger(home: Home) -> Ledger:
+    """Raises only for what cannot be laid at one topic's door."""
+    ledger, topics = Ledger(), {topic.casefold(): topic for topic in topic_ids(home)}
+    for kind, file in REVIEW_FILES.items():
+        if (path := home.review / file.name).exists():
+            for row in file.read(read_bytes(path), str(path)).rows:
+                cells = {column: from_spreadsheet(cell) for column, cell in row.cells.items()}
+                topic = topics.get(cells["topic"].casefold(), cells["topic"])
+                ledger.by_topic[topic].append(_decision(kind, topic, cells, str(path), row.line))
+    refuse_if_any(_faults(ledger.by_topic.get("", [])))
+    return ledger
 
 
 def load_decisions(home: Home, topic: str | None = None) -> list[Decision]:
-    decisions = [decision for kind in REVIEW_FILES for decision in _read_file(home, kind)]
-    return [decision for decision in decisions if topic in (None, decision.topic)]
+    """One topic's, refused if they are at fault; or every well-formed row, with no word on conflicts."""
+    ledger = read_ledger(home)
+    if topic is None:
+        return [decision for decision in ledger.decisions if not _faults([decision])]
+    refuse_if_any(ledger.problems(topic))
+    return ledger.by_topic[topic]
 
 
-def _read_file(home: Home, kind: DecisionKind) -> list[Decision]:
+def _decision(kind: DecisionKind, topic: str, cells: dict[str, str], path: str, line: int) -> Decision:
     file = REVIEW_FILES[kind]
-    path = home.review / file.name
-    if not path.exists():
-        return []
-    sheet = read_sheet(read_bytes(path), str(path), file.columns)
-    required = [column for column in file.columns if column not in file.optional]
-    if sheet.header and (missing := [c for c in required if c not in map(header_key, sheet.header)]):
-        raise UserError(f"{path}, line {sheet.header_line}: no column for {', '.join(missing)}")
-    decisions, problems = [], []
-    for row in sheet.rows:
-        cells, source = {k: from_spreadsheet(v) for k, v in row.cells.items()}, f"{path}, line {row.line}"
-        value = header_key(cells[file.value]) if file.values else cells.get(file.value, "")
-        if empty := [column for column in required if not cells[column]]:
-            problems.append(f"{source}: '{empty[0]}' is empty")
-        elif file.values and value not in file.values:
-            problems.append(f"{source}: {file.value} is one of {', '.join(file.values)}, not '{value}'")
-        who, when, why = (cells.get(note, "") for note in NOTES)
-        subject, other = cells[file.subject], cells.get(file.other, "")
-        decisions.append(Decision(kind, cells["topic"], subject, other, value, who, when, why, source))
-    refuse_if_any(problems)
-    return decisions
+    subject, other, value = (cells.get(column, "") for column in (file.subject, file.other, file.value))
+    if file.values:
+        value = _SYNONYMS.get(header_key(value), header_key(value) or value)
+    if kind == "approve":
+        subject = subject.lower()
+    if kind == "exclude" and subject.casefold().startswith(f"{topic.casefold()}__"):
+        subject = topic + subject[len(topic) :]
+    who, when, why = (cells.get(note, "") for note in NOTES)
+    return Decision(kind, topic, subject, other, value, who, when, why, path, line)
+
+
+def _faults(decisions: list[Decision]) -> list[str]:
+    return [
+        f"{d.file}, line {d.line}: {fault}" for d in decisions if (fault := REVIEW_FILES[d.kind].fault(d))
+    ]

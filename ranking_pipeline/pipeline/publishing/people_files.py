@@ -1,15 +1,19 @@
 """Records what the topic and review files say, so that the record alone can rebuild the warehouse."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+from duckdb import DuckDBPyConnection
 
 from ranking_pipeline import clock
-from ranking_pipeline.config.review import Decision, load_decisions
+from ranking_pipeline.config.decisions import Decision
+from ranking_pipeline.config.review import read_ledger
 from ranking_pipeline.config.topics import Topic, Topics, load_topics
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.home import Home
+from ranking_pipeline.storage.queries import fetch
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
 from ranking_pipeline.storage.tables.published import DECISION_LOG, TOPIC_LOG
@@ -27,13 +31,21 @@ class Changes:
     problems: list[str] = field(default_factory=list)
 
 
-def unrecorded_changes(home: Home) -> Changes:
+def unrecorded_changes(home: Home, who: str = "", when: str = "", why: str = "") -> Changes:
+    """The notes go with any decision that was taken back, since its row is no longer there to hold them."""
     record, changes = Record(home), Changes()
     try:
         topics = load_topics(home)
         changes.problems.extend(topics.problems.values())
         changes.rows[TOPIC_LOG] = _topic_changes(_standing(record, TOPIC_LOG), topics)
-        changes.rows[DECISION_LOG] = _decision_changes(_standing(record, DECISION_LOG), load_decisions(home))
+        ledger = read_ledger(home)
+        refused = {topic: problems for topic in ledger.by_topic if (problems := ledger.problems(topic))}
+        changes.problems.extend(problem for problems in refused.values() for problem in problems)
+        changes.rows[DECISION_LOG] = _decision_changes(
+            [row for row in _standing(record, DECISION_LOG) if row["topic"] not in refused],
+            [decision for decision in ledger.decisions if decision.topic not in refused],
+            {"who": who, "decided_on": when, "why": why},
+        )
     except UserError as error:
         changes.problems.append(str(error))
     return changes
@@ -66,11 +78,24 @@ def _topic_row(topic: Topic) -> Row:
     return {"topic": topic.id, "languages": list(topic.question), **shown}
 
 
-def _decision_changes(standing: list[Row], decisions: list[Decision]) -> list[Row]:
+def _decision_changes(standing: list[Row], decisions: list[Decision], notes: Row) -> list[Row]:
     def by_subject(rows: list[Row]) -> dict[tuple[str, ...], Row]:
         return {tuple(row[column] for column in DECISION_LOG.key[:-1]): row for row in rows}
 
     before = by_subject([row for row in standing if row["in_force"]])
     now = by_subject([vars(d) | {"decided_on": d.when, "in_force": True} for d in decisions])
-    taken_back = [row | {"in_force": False} for subject, row in before.items() if subject not in now]
-    return taken_back + [row for subject, row in now.items() if subject not in before]
+    taken_back = [row | notes | {"in_force": False} for subject, row in before.items() if subject not in now]
+    # A row whose notes were edited is logged again.
+    return taken_back + [
+        row
+        for subject, row in now.items()
+        if subject not in before or any(row[note] != before[subject][note] for note in notes)
+    ]
+
+
+def recorded_decisions(db: DuckDBPyConnection) -> dict[str, list[Decision]]:
+    """Those in force in the warehouse, by topic."""
+    by_topic = defaultdict(list)
+    for row in fetch(db, "SELECT kind, topic, subject, other, value FROM decisions ORDER BY ALL"):
+        by_topic[row["topic"]].append(Decision(**row))
+    return by_topic

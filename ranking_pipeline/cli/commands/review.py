@@ -1,0 +1,216 @@
+"""`review`: an editor's commands."""
+
+import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ranking_pipeline.cli.terminal import HomeOption, say
+from ranking_pipeline.home import Home
+
+if TYPE_CHECKING:
+    from ranking_pipeline.pipeline.review.actions import Editor
+    from ranking_pipeline.pipeline.review.editing import Edit
+
+app = typer.Typer()
+review = typer.Typer(no_args_is_help=True)
+app.add_typer(review, name="review", help="Decide merges, flags and names; approve and release rankings.")
+
+Topic = Annotated[str, typer.Argument(help="A topic's id.")]
+Topics = Annotated[list[str] | None, typer.Argument(metavar="[TOPIC]...", help="By default, all.")]
+Name = Annotated[str, typer.Argument(help="An item, as it is shown or as any answer spells it.")]
+Who = Annotated[str, typer.Option("--who", help="Who decides. By default, your login name.")]
+Why = Annotated[str, typer.Option("--why", help="The reason. The corrections log shows it.")]
+
+
+@review.command("list")
+def list_(
+    topics: Topics = None,
+    limit: Annotated[int, typer.Option(min=0, help="How many candidates to show per topic.")] = 20,
+    folder: HomeOption = None,
+) -> None:
+    """Show merge candidates with what accepting would do, and what waits for approval or release."""
+    from ranking_pipeline.cli.review_screens import print_queue
+
+    print_queue(Home.find(folder), topics or [], limit)
+
+
+@review.command()
+def log(
+    topic: Topic,
+    evaluation: Annotated[str, typer.Option(help="Its id or label. By default, the newest.")] = "",
+    folder: HomeOption = None,
+) -> None:
+    """Show which names were merged and flagged, and each decision with its id."""
+    from ranking_pipeline.cli.review_screens import print_log
+
+    print_log(Home.find(folder), topic, evaluation)
+
+
+@review.command()
+def accept(
+    topic: Topic, left: Name, right: Name, who: Who = "", why: Why = "", folder: HomeOption = None
+) -> None:
+    """Make two names one item. In a brand index this changes only what is shown."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.merge(topic, left, right, "accept"))
+
+
+@review.command()
+def reject(
+    topic: Topic, left: Name, right: Name, who: Who = "", why: Why = "", folder: HomeOption = None
+) -> None:
+    """Keep two names apart, undoing their merge if there was one."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.merge(topic, left, right, "reject"))
+
+
+@review.command()
+def flag(
+    topic: Topic,
+    name: Name,
+    flag: Annotated[
+        str,
+        typer.Argument(
+            help="closed, wrong_location, does_not_exist, duplicate, wrong_category, inaccurate or vague."
+        ),
+    ],
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    """Flag an item, so that it earns nothing."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.flag(topic, name, flag))
+
+
+@review.command()
+def unflag(topic: Topic, name: Name, who: Who = "", why: Why = "", folder: HomeOption = None) -> None:
+    """Take a person's flag back, or overrule an automatic one."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.unflag(topic, name))
+
+
+@review.command()
+def rename(
+    topic: Topic,
+    name: Name,
+    display_name: Annotated[str, typer.Argument(help="The name to show.")],
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    """Show an item under another name. No score moves."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.rename(topic, name, display_name))
+
+
+@review.command()
+def exclude(
+    topic: Topic,
+    evaluation: Annotated[str, typer.Argument(help="Its id, or its label, such as 2026-02-09.")],
+    model: Annotated[str | None, typer.Option(help="Only this model's answer.")] = None,
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    """Leave out one answer, or a whole evaluation. Both stay stored."""
+    if model == "":
+        raise typer.BadParameter(
+            "is empty. Leave it out to exclude the whole evaluation.", param_hint="--model"
+        )
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.exclude(topic, evaluation, model or ""))
+
+
+@review.command()
+def undo(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From `review log`.")],
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    """Take any decision back."""
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.undo(ids))
+
+
+@review.command()
+def preview(topics: Topics = None, folder: HomeOption = None) -> None:
+    """Show the rankings that wait for approval or release, with their hashes."""
+    from ranking_pipeline.cli.review_screens import print_previews
+
+    print_previews(Home.find(folder), topics or [])
+
+
+@review.command()
+def approve(
+    topic: Topic,
+    hashes: Annotated[list[str], typer.Argument(metavar="HASH...", help="As `review preview` prints it.")],
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    """Publish a ranking exactly as it was previewed."""
+    from ranking_pipeline.config.topics import load_topic
+    from ranking_pipeline.pipeline.review.waiting import previewed
+    from ranking_pipeline.storage.queries import open_warehouse
+
+    editor = _editor(folder, who, why)
+    load_topic(editor.home, topic)
+    with open_warehouse(editor.home) as db:
+        snapshots = list(dict.fromkeys(previewed(db, topic, each) for each in hashes))
+    _apply(editor, editor.approve(snapshots))
+
+
+@review.command()
+def release(topics: Topics = None, who: Who = "", why: Why = "", folder: HomeOption = None) -> None:
+    """Show what a held refresh of the measured pages changed, and publish it."""
+    from ranking_pipeline.cli.review_screens import chosen_topics, print_held
+    from ranking_pipeline.pipeline.review.waiting import waiting
+    from ranking_pipeline.storage.queries import open_warehouse
+
+    editor = _editor(folder, who, why)
+    with open_warehouse(editor.home) as db:
+        held = [each for each in waiting(db, chosen_topics(editor.home, topics or [])) if each.is_held]
+        print_held(db, held)
+    if held:
+        _apply(editor, editor.approve(held))
+    else:
+        say("No refresh is held.")
+
+
+def _editor(folder: Path | None, who: str, why: str) -> "Editor":
+    from ranking_pipeline.pipeline.review.actions import Editor
+
+    return Editor(Home.find(folder), who.strip() or getpass.getuser(), why.strip())
+
+
+def _apply(editor: "Editor", edit: "Edit") -> None:
+    """Says what was written, re-scores from stored answers, publishes, and prints the rankings."""
+    from ranking_pipeline.cli.commands.run import PRINTED_ROWS
+    from ranking_pipeline.cli.rankings import print_rankings
+    from ranking_pipeline.cli.refresh import refresh
+    from ranking_pipeline.cli.runner import open_runner
+    from ranking_pipeline.config.topics import topic_ids
+    from ranking_pipeline.defs.jobs import PUBLISHING_JOB
+    from ranking_pipeline.pipeline.review.audit import refused_rows
+
+    for decision in edit.taken_back:
+        say(f"Taken back: {decision.topic}: {decision.words}")
+    for decision in edit.made:
+        say(f"Decided: {decision.topic}: {decision.words}")
+    if edit.made:
+        say(f"To take it back: ranking-pipeline review undo {' '.join(d.id for d in edit.made)}", "dim")
+    home, changed = editor.home, [*edit.made, *edit.taken_back]
+    topics = sorted({decision.topic for decision in changed})
+    to_score = {d.topic for d in changed if d.kind not in ("rename", "approve")} & set(topic_ids(home))
+    if to_score:
+        _, succeeded = refresh(home, sorted(to_score), offline=True)
+    else:
+        with open_runner(home) as runner:
+            runner.run(PUBLISHING_JOB.name, offline=True)
+        succeeded = not runner.failed
+    print_rankings(home, topics, PRINTED_ROWS)
+    raise typer.Exit(0 if succeeded and not refused_rows(home, topics) else 1)

@@ -1,0 +1,177 @@
+"""What the `review` commands that only look print."""
+
+import shlex
+from collections.abc import Sequence
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.cli.terminal import complain, print_table, say
+from ranking_pipeline.config.review import read_ledger
+from ranking_pipeline.config.topics import load_topic, load_topics
+from ranking_pipeline.errors import UserError
+from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.publishing.publisher import is_behind
+from ranking_pipeline.pipeline.review.audit import idle_rows, refused_rows
+from ranking_pipeline.pipeline.review.effects import Candidate, Standing, open_candidates
+from ranking_pipeline.pipeline.review.known import suggestion
+from ranking_pipeline.pipeline.review.waiting import Waiting, preview_rows, waiting
+from ranking_pipeline.storage.queries import fetch, open_warehouse
+
+_SHOWN_EVALUATIONS = 3
+_EVALUATIONS = """
+    SELECT
+        evaluation_id, label,
+        row_number() OVER (PARTITION BY language ORDER BY evaluated_at DESC, label DESC) = 1
+    FROM snapshot_status WHERE topic = ? AND is_current AND method <> 'measured' ORDER BY evaluation_id
+"""
+_MERGE_LOG = """
+    SELECT canonical_name, raw_name, rule, similarity::DECIMAL(3, 2) FROM normalised_names
+    WHERE evaluation_id = ? AND raw_name <> canonical_name GROUP BY ALL ORDER BY ALL
+"""
+_FLAGS = """
+    SELECT name, flag, source, count(*) FROM flagged_entries WHERE evaluation_id = ? GROUP BY ALL ORDER BY ALL
+"""
+_FACTS = "FROM every_revision.evaluations WHERE snapshot_id = ?"
+_CHANGES = "FROM every_revision.refresh_changes WHERE snapshot_id = ?"
+
+
+def chosen_topics(home: Home, names: Sequence[str]) -> list[str]:
+    topics = [load_topic(home, name) for name in names] or load_topics(home).by_id.values()
+    return [topic.id for topic in topics if names or not topic.retired]
+
+
+def print_queue(home: Home, names: Sequence[str], limit: int) -> None:
+    topics, open_pairs = chosen_topics(home, names), 0
+    with open_warehouse(home) as db:
+        for topic in topics:
+            candidates, count = open_candidates(home, db, topic, limit)
+            open_pairs += count
+            if count:
+                say(f"\n{topic}: {_counted(count, 'merge candidate')}", "bold")
+            for candidate in candidates:
+                _print_candidate(topic, candidate)
+            if count > limit:
+                say(
+                    f"\nand {count - limit} more: ranking-pipeline review list {topic} --limit {count}", "dim"
+                )
+        snapshots = waiting(db, topics)
+        _print_held_and_how_to_release(db, snapshots)
+    for topic, own in groupby((each for each in snapshots if not each.is_held), lambda each: each.topic):
+        say(f"\n{topic}: waits for approval: {', '.join(each.evaluation_id for each in own)}", "bold")
+        say(f"ranking-pipeline review preview {topic}", "dim")
+    if not open_pairs and not snapshots:
+        say("Nothing waits for review.")
+    _print_problems(home, names)
+
+
+def _print_candidate(topic: str, candidate: Candidate) -> None:
+    left, right, effect = candidate.left_name, candidate.right_name, candidate.effect
+    say(f"\n  {left}  |  {right}", "bold")
+    filed = f" ({', '.join(candidate.raw_names)})" if candidate.raw_names else ""
+    ids = candidate.evaluation_ids
+    more = f" and {len(ids) - _SHOWN_EVALUATIONS} more" if len(ids) > _SHOWN_EVALUATIONS else ""
+    say(f"    Why: {candidate.reason}{filed}; {candidate.similarity:.0%} alike")
+    say(f"    Seen in: {', '.join(ids[-_SHOWN_EVALUATIONS:])}{more}")
+    if effect:
+        for item in (effect.left, effect.right):
+            say(f"    Now: {_standing(item)}" + (f", from {', '.join(item.models)}" if item.models else ""))
+        moves = f"{_counted(effect.others_moved, 'other row')} would move"
+        first = "; #1 would change" if effect.first_changes else ""
+        say(f"    If accepted: {_standing(effect.merged)} in {effect.evaluation_id}; {moves}{first}")
+    else:
+        say("    If accepted: they share one history. They never stood side by side, so their scores stay.")
+    arguments = [topic, *(["--"] if "-" in (left[0], right[0]) else []), left, right]
+    say(f"    ranking-pipeline review accept {shlex.join(arguments)}    # or reject", "dim")
+
+
+def _standing(item: Standing) -> str:
+    return f"{item.name} {f'#{item.rank}' if item.rank else 'unpublished'} with {item.score:.2f}"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
+
+
+def print_previews(home: Home, names: Sequence[str]) -> None:
+    with open_warehouse(home) as db:
+        snapshots = waiting(db, chosen_topics(home, names))
+        for topic, group in groupby(snapshots, lambda each: each.topic):
+            own = list(group)
+            for snapshot in own:
+                _print_preview(db, snapshot)
+            if hashes := [each.snapshot_id for each in own if not each.is_held]:
+                say(f"\nTo publish: ranking-pipeline review approve {topic} {' '.join(hashes)}", "bold")
+        _print_held_and_how_to_release(db, snapshots)
+    if not snapshots:
+        say("Nothing waits for approval or release.")
+    _print_problems(home, names)
+
+
+def _print_preview(db: DuckDBPyConnection, snapshot: Waiting) -> None:
+    [facts] = fetch(db, _FACTS, snapshot.snapshot_id)
+    say(f"\n{facts['question']}", "bold")
+    grade = [f"completeness {facts['completeness']:.0%} ({facts['grade']})"] if facts["grade"] else []
+    say(" · ".join([snapshot.evaluation_id, *grade, f"hash {snapshot.content_hash}"]), "dim")
+    print_table(["#", "Name", "Score", "Published now"], map(_preview_cells, preview_rows(db, snapshot)))
+
+
+def _preview_cells(row: dict[str, Any]) -> list[object]:
+    members = f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else ""
+    return [row["rank"], row["name"] + members, Decimal(f"{row['score']:.2f}"), row["published_rank"]]
+
+
+def print_held(db: DuckDBPyConnection, held: Sequence[Waiting]) -> None:
+    if held:
+        say(f"\nHeld refresh: {_counted(len(held), 'page')}", "bold")
+    for snapshot in held:
+        changes = [row for row in fetch(db, _CHANGES, snapshot.snapshot_id) if row["changed"]]
+        say(f"  {snapshot.evaluation_id}: {'the top 3 changed' if changes else 'no change in the top 3'}")
+        for row in changes:
+            say(f"    before: {'; '.join(row['top_before'])}\n    after:  {'; '.join(row['top_after'])}")
+
+
+def _print_held_and_how_to_release(db: DuckDBPyConnection, snapshots: Sequence[Waiting]) -> None:
+    if held := [each for each in snapshots if each.is_held]:
+        print_held(db, held)
+        say("To publish: ranking-pipeline review release", "bold")
+
+
+def print_log(home: Home, topic: str, evaluation: str) -> None:
+    load_topic(home, topic)
+    with open_warehouse(home) as db:
+        known = db.execute(_EVALUATIONS, [topic]).fetchall()
+        chosen = [
+            id_ for id_, label, newest in known if (evaluation in (id_, label) if evaluation else newest)
+        ]
+        if evaluation and not chosen:
+            hint = suggestion(evaluation, [id_ for id_, *_ in known])
+            raise UserError(f"{topic} has no scored evaluation '{evaluation}'{hint}")
+        for id_ in chosen:
+            merges, flags = (db.execute(query, [id_]).fetchall() for query in (_MERGE_LOG, _FLAGS))
+            _print_section(f"Merges in {id_}", ["Item", "Also written", "Rule", "Similarity"], merges)
+            _print_section(f"Flags in {id_}", ["Item", "Flag", "Source", "Entries"], flags)
+    decisions = [[d.id, d.words, d.who, d.when, d.why] for d in read_ledger(home).by_topic[topic]]
+    _print_section("Decisions", ["Id", "Decision", "Who", "When", "Why"], decisions)
+    say(f"\nTo undo a merge: ranking-pipeline review reject {topic} ITEM ALSO_WRITTEN", "dim")
+    say("To take a decision back: ranking-pipeline review undo ID", "dim")
+    _print_problems(home, [topic])
+
+
+def _print_section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    say(f"\n{title}{'' if rows else ': none'}", "bold")
+    if rows:
+        print_table(header, rows)
+
+
+def _print_problems(home: Home, names: Sequence[str]) -> None:
+    for problem in refused_rows(home, names):
+        complain(f"Refused: {problem}")
+    for problem in idle_rows(home, names):
+        complain(problem, "yellow")
+    if is_behind(home):
+        complain(
+            "Some changes are not shown yet. Apply them with `ranking-pipeline run --offline`.", "yellow"
+        )

@@ -1,0 +1,1 @@
+"""What an editor sees, and how a decision gets into the review files."""
