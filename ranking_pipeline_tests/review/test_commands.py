@@ -58,16 +58,15 @@ def instance(tmp_path):
 
 
 def test_the_sensor_re_scores_offline_only_what_a_change_affects(home, instance):
-    context = dg.build_sensor_context(
-        instance_ref=instance.get_ref(),
-        resources={"options": RunOptions(home_folder=str(home.root))},
-        definitions=defs,
-    )
+    resources, cursors = {"options": RunOptions(home_folder=str(home.root))}, [None]
 
     def tick(flags):
         write_review(home, "flags.csv", f"topic,name,flag\n{flags}\n")
-        result = review_files.evaluate_tick(context)
-        context.update_cursor(result.cursor)
+        with dg.build_sensor_context(
+            instance_ref=instance.get_ref(), resources=resources, definitions=defs, cursor=cursors[-1]
+        ) as context:
+            result = review_files.evaluate_tick(context)
+        cursors.append(result.cursor)
         return result
 
     assert review_files.default_status == dg.DefaultSensorStatus.RUNNING
