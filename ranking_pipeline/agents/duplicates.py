@@ -32,7 +32,7 @@ def near_duplicate(page: Footprint, others: Iterable[Footprint]) -> str | None:
         shared = len(page.models & other.models)
         shorter = min(len(page.models), len(other.models))
         if other.dataset == page.dataset and page.winners & other.winners and shared >= NEARLY_ALL * shorter:
-            return f"it has the same #1 as '{other.topic}', and {shared} of its {len(page.models)} models are there too"
+            return f"it shares its #1 and {shared} of its {len(page.models)} models with '{other.topic}'"
     return None
 
 

@@ -30,7 +30,11 @@ POINTS = {
     "better_than_existing": "the data answers it better than `existing_pages` and the web pages you know of",
 }
 
-_MEASURE = {"value": STRING, "best": {"type": "string", "enum": ["lowest", "highest"]}, "label": STRING}
+_MEASURE: dict[str, Mapping[str, Any]] = {
+    "value": STRING,
+    "best": {"type": "string", "enum": ["lowest", "highest"]},
+    "label": STRING,
+}
 DRAFTS_SCHEMA = strict_object(
     pages={
         "type": "array",

@@ -51,8 +51,8 @@ class Passage:
 
 _ENGLISH = Wording(
     "en",
-    "{winner} ranks first, with {winner_score} of {top_score} points. This page ranks {models_on_page} of the "
-    "{models} distinct models that fit its question, from {listings} listings in {dataset}.",
+    "{winner} ranks first, with {winner_score} of {top_score} points. This page ranks {models_on_page} of "
+    "the {models} distinct models that fit its question, from {listings} listings in {dataset}.",
     (
         (
             "How are the models scored?",
@@ -81,7 +81,8 @@ _ENGLISH = Wording(
 )
 _CHINESE = Wording(
     "zh",
-    "{winner} 排名第一，得分 {winner_score}（满分 {top_score}）。{dataset} 中有 {listings} 条记录符合本页的问题，"
+    "{winner} 排名第一，得分 {winner_score}（满分 {top_score}）。"
+    "{dataset} 中有 {listings} 条记录符合本页的问题，"
     "合并后为 {models} 个不同型号，本页列出其中 {models_on_page} 个。",
     (
         ("如何评分？", "每项指标以本页最佳型号为基准计分，再按权重相加：{criteria}。"),

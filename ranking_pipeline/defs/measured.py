@@ -14,6 +14,7 @@ from ranking_pipeline.pipeline.measured.downloads import refusals_of
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
 from ranking_pipeline.storage.tables import measured as tables
+from ranking_pipeline.storage.tables.agents import BLIND_AUDIT_REPLIES
 
 GROUP = "measured"
 
@@ -23,7 +24,7 @@ TAKEN_IN = Check(
 DOWNLOADS_WHOLE = Check(
     "downloads_are_whole", "No download or import of this run was cut off, empty or wrong."
 )
-GATE = Check("gate", "Every page that this run processed passes the five refusals and the independent audit.")
+GATE = Check("gate", "Every page that this run processed passes the five refusals, the audit and its judges.")
 STILL_REFUSED = Check(
     "no_page_stays_refused", "No unchanged page is refused from an earlier run.", blocking=False
 )
@@ -31,6 +32,7 @@ NOT_HELD = Check(
     "refresh_not_held", "No refresh waits for release because too many top threes changed.", blocking=False
 )
 HAS_DATA = Check("pages_have_data", "Every page's dataset has a stored download.", blocking=False)
+DISTINCT = Check("no_near_duplicates", "No page nearly duplicates an earlier one.", blocking=False)
 DATASETS_USABLE = Check("datasets_are_usable", "Every dataset that a consensus topic names can be read.")
 
 
@@ -72,14 +74,14 @@ def _stage(table: Table, deps: Sequence[Table]) -> dg.AssetsDefinition:
 
 distinct_models = _stage(tables.DISTINCT_MODELS, [tables.RAW_LISTINGS, tables.ELECTRICITY_PRICES])
 measured_scores = _stage(tables.MEASURED_SCORES, [tables.DISTINCT_MODELS])
-page_verdicts = _stage(tables.PAGE_VERDICTS, [tables.MEASURED_SCORES])
+page_verdicts = _stage(tables.PAGE_VERDICTS, [tables.MEASURED_SCORES, BLIND_AUDIT_REPLIES])
 
 
 @table_asset(
     tables.MEASURED_SNAPSHOTS,
     group=GROUP,
     deps=[tables.PAGE_VERDICTS],
-    checks=[GATE, DOWNLOADS_WHOLE, STILL_REFUSED, NOT_HELD, HAS_DATA],
+    checks=[GATE, DOWNLOADS_WHOLE, STILL_REFUSED, NOT_HELD, HAS_DATA, DISTINCT],
 )
 def measured_snapshots(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
     done = commit_pages(options.home, options.topics)
@@ -89,6 +91,7 @@ def measured_snapshots(context: dg.AssetExecutionContext, options: RunOptions) -
         STILL_REFUSED: done.still_refused,
         NOT_HELD: done.held,
         HAS_DATA: done.without_data,
+        DISTINCT: done.near_duplicates,
     }
     return Outcome(done.snapshots.drop("settings"), offenders)
 

@@ -53,11 +53,9 @@ class Changes:
 
     def is_held(self, draft: Draft) -> bool:
         # An undo can lead back to a revision that was held, and must not let it through.
-        if any(
-            s["revision"] == draft.settings.revision and s["waits_for"] == "release"
-            for s in draft.history.snapshots
-        ):
-            return True
+        history, is_same = draft.history, draft.settings.is_same_page
+        if any(s["waits_for"] == "release" and is_same(s["settings"]) for s in history.snapshots):
+            return not any(is_same(s["settings"]) for s in history.published)
         return draft.newest and not _is_up(draft) and draft.topic.dataset in self.refresh.datasets
 
     def item_ids(self, draft: Draft) -> list[str]:
@@ -108,4 +106,9 @@ def _is_up(draft: Draft) -> bool:
 
 def _was_held(draft: Draft) -> bool:
     since = (_previous(draft) or {}).get("label", "")
-    return any(s["waits_for"] == "release" and s["label"] > since for s in draft.history.standing)
+    return any(
+        s["waits_for"] == "release"
+        and s["label"] > since
+        and s["evaluation_id"] not in draft.history.excluded
+        for s in draft.history.snapshots
+    )

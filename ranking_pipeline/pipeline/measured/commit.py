@@ -1,6 +1,6 @@
 """Stores the stages of the pending pages, and commits each with its verdict."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,8 +9,9 @@ from ranking_pipeline.config.settings import load_settings
 from ranking_pipeline.hashing import digest
 from ranking_pipeline.home import Home
 from ranking_pipeline.methods.measured.hold import top_three_names
+from ranking_pipeline.pipeline.agents.clearance import STAGES, clear
 from ranking_pipeline.pipeline.measured.changes import Changes
-from ranking_pipeline.pipeline.measured.plan import Draft, plan
+from ranking_pipeline.pipeline.measured.plan import Draft, Snapshot, plan
 from ranking_pipeline.pipeline.measured.results import Row, page_hash
 from ranking_pipeline.pipeline.measured.rows import ROWS, evaluation_row, verdict_row
 from ranking_pipeline.storage.record import Record
@@ -32,6 +33,7 @@ class Committed:
     still_refused: list[str]
     held: list[str]
     without_data: list[str]
+    near_duplicates: list[str]
 
 
 class Batch:
@@ -39,14 +41,37 @@ class Batch:
 
     def __init__(self, home: Home, only: Collection[str] = ()) -> None:
         self.home, self.record, self.plan = home, Record(home), plan(home, only)
-        self.changes = Changes(self.record, self.plan.drafts, load_settings(home).measured.hold_above_share)
+        settings = load_settings(home)
+        self.changes = Changes(self.record, self.plan.drafts, settings.measured.hold_above_share)
+        self.clearances = clear(self.record, settings.agents, self.plan.drafts, self.changes.is_held)
+        for each in self.clearances.values():
+            each.draft.settings = each.draft.settings.model_copy(update={"agents": each.key})
+
+    def problems(self, draft: Draft) -> list[str]:
+        """The final word on an evaluation: whatever is listed here keeps it from being published."""
+        if draft.settings.excluded:
+            return ["excluded by an editor"]
+        if restored := _restored(draft):
+            return list(restored["problems"])
+        clearance = self.clearances.get(draft.evaluation_id)
+        return draft.page.problems or (clearance.problems if clearance else [])
 
     def rows(self, table: Table) -> list[Row]:
         return [
             row | {"evaluation_id": draft.evaluation_id}
             for draft in self.plan.pending
-            for row in ROWS[table](draft, self.changes)
+            for row in self._rows(table, draft)
         ]
+
+    def _rows(self, table: Table, draft: Draft) -> Iterable[Row]:
+        if table is PAGE_VERDICTS:
+            return [verdict_row(draft, self.problems(draft))]
+        if table in ROWS:
+            return ROWS[table](draft, self.changes)
+        clearance = self.clearances.get(draft.evaluation_id)
+        if restored := _restored(draft):
+            return rows_of(self.record, table, restored).to_dicts()
+        return clearance.rows(table) if clearance else []
 
     def store(self, table: Table, rows: Sequence[Row]) -> str:
         key = digest(rows)[:_KEY_LENGTH]
@@ -68,9 +93,7 @@ class Batch:
 def commit_pages(home: Home, only: Collection[str] = ()) -> Committed:
     with Record(home).lock("measured-pages"):
         batch = Batch(home, only)
-        pending = batch.plan.pending
-        problems = _problems(batch)
-        committed = _commit(batch, problems) if pending else []
+        committed = _commit(batch) if batch.plan.pending else []
     unchanged = [
         draft.history.current[draft.evaluation_id] for draft in batch.plan.chosen if not draft.is_pending
     ]
@@ -79,6 +102,7 @@ def commit_pages(home: Home, only: Collection[str] = ()) -> Committed:
         draft
         for draft in batch.plan.chosen
         if draft.newest
+        and snapshots[draft.evaluation_id]["passed"]
         and snapshots[draft.evaluation_id]["waits_for"] == "release"
         and snapshots[draft.evaluation_id]["content_hash"] not in draft.history.approved
     ]
@@ -88,23 +112,29 @@ def commit_pages(home: Home, only: Collection[str] = ()) -> Committed:
         still_refused=_refusals(unchanged),
         held=_what_changed(batch, waiting),
         without_data=batch.plan.without_data,
+        near_duplicates=[
+            f"{each.draft.topic.id}: {warning}"
+            for evaluation, each in batch.clearances.items()
+            if evaluation in snapshots
+            for warning in each.warnings
+        ],
     )
 
 
-def _problems(batch: Batch) -> dict[str, list[str]]:
-    """The final word on each pending evaluation: whatever is listed here keeps it from being published."""
-    return {
-        draft.evaluation_id: ["excluded by an editor"] if draft.settings.excluded else draft.page.problems
-        for draft in batch.plan.pending
-    }
+def _restored(draft: Draft) -> Snapshot | None:
+    """An older evaluation that is no longer excluded comes back as it was, with its verdicts."""
+    same = (
+        []
+        if draft.newest
+        else [s for s in draft.history.snapshots if s["revision"] == draft.settings.revision]
+    )
+    return same[-1] if same else None
 
 
-def _commit(batch: Batch, problems: Mapping[str, list[str]]) -> list[Row]:
+def _commit(batch: Batch) -> list[Row]:
     pending = batch.plan.pending
-    verdicts = [verdict_row(draft, problems[draft.evaluation_id]) for draft in pending]
-    stage_files = [
-        batch.store(table, verdicts if table is PAGE_VERDICTS else batch.rows(table)) for table in ROWS
-    ]
+    verdicts = [verdict_row(draft, batch.problems(draft)) for draft in pending]
+    stage_files = [batch.store(table, batch.rows(table)) for table in (*ROWS, PAGE_VERDICTS, *STAGES)]
     snapshots: dict[str, list[Row]] = {}
     for draft, verdict in zip(pending, verdicts, strict=True):
         snapshots.setdefault(draft.partition, []).append(
@@ -113,7 +143,7 @@ def _commit(batch: Batch, problems: Mapping[str, list[str]]) -> list[Row]:
             | {
                 "revision": draft.settings.revision,
                 "results_hash": page_hash(draft.page, draft.settings),
-                "waits_for": _waits_for(batch, draft) if verdict["passed"] else "",
+                "waits_for": _waits_for(batch, draft, verdict["passed"]),
                 "withdrawn": draft.settings.excluded,
                 "settings": draft.settings.as_json,
                 "evidence_files": [each.record_file for each in (draft.download, draft.price) if each],
@@ -127,11 +157,16 @@ def _commit(batch: Batch, problems: Mapping[str, list[str]]) -> list[Row]:
     ]
 
 
-def _waits_for(batch: Batch, draft: Draft) -> str:
+def _waits_for(batch: Batch, draft: Draft, passed: bool) -> str:
     """An editor's approval comes first, so that releasing a refresh cannot stand in for it."""
-    if draft.settings.approval == "editor":
+    if restored := _restored(draft):
+        return str(restored["waits_for"])
+    if passed and draft.settings.approval == "editor":
         return "editor"
-    return "release" if batch.changes.is_held(draft) else ""
+    clearance = batch.clearances.get(draft.evaluation_id)
+    # A held page that a judge refused is marked too, so that no later download thins out its hold.
+    is_held = clearance and not clearance.releases_hold and batch.changes.is_held(draft)
+    return "release" if is_held else ""
 
 
 def _refusals(snapshots: Sequence[Row]) -> list[str]:

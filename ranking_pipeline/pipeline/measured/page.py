@@ -45,6 +45,12 @@ class PageSettings(Strict):
     refresh_days: int
     excluded: bool
     recipe: Recipe
+    # A hash of the page's wording, near-duplicate finding and agents' verdicts.
+    agents: str = ""
+
+    def is_same_page(self, frozen_json: str) -> bool:
+        """Whatever the agents have said since."""
+        return self.model_validate_json(frozen_json).model_copy(update={"agents": self.agents}) == self
 
     @property
     def as_json(self) -> str:

@@ -152,6 +152,5 @@ ROWS: dict[Table, Callable[[Draft, Changes], Iterable[Row]]] = {
     tables.PAGE_CRITERIA: _criteria,
     tables.WINNER_EXPLANATIONS: _explanation,
     tables.PAGE_FACTS: _facts,
-    tables.PAGE_VERDICTS: lambda draft, _: [verdict_row(draft, draft.page.problems)],
     tables.REFRESH_CHANGES: _changes,
 }

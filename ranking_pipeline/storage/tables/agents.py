@@ -7,7 +7,7 @@ from ranking_pipeline.storage.tables.common import CALL_COLUMNS, EVALUATION_ID, 
 from ranking_pipeline.storage.tables.evidence import OUTCOME
 
 DESIGN = Column("design", TEXT, "Hash of the page's question, dataset, filter, cut and criteria.")
-PROPOSAL_ID = Column("proposal_id", TEXT, "Hash of the drafted page and its author.")
+PROPOSAL_ID = Column("proposal_id", TEXT, "Hash of the drafted question and design.")
 
 _JUDGE_COLUMNS = (
     EVALUATION_ID,
@@ -76,7 +76,7 @@ AGENT_VERDICTS = Table(
 PAGE_CHECKS = Table(
     "page_checks",
     "stage",
-    "One row per evaluation of a measured page that passed the gate, and further check that it had or lacked.",
+    "One row per evaluation of a measured page that passed the gate, and check that it had or lacked.",
     (
         EVALUATION_ID,
         TOPIC,
@@ -153,7 +153,7 @@ PROPOSALS = Table(
         Column("topic_file", TEXT, "The TOML that `research accept` writes; empty for a malformed draft."),
         Column("council_score", NUMBER, "The mean of all marks, from 1 to 5.", nullable=True, within=(1, 5)),
         Column("criticisms", TEXTS, "Each member's model, mean mark and criticism."),
-        Column("status", TEXT, "What became of it.", one_of=("proposed", "dropped", "waiting")),
+        Column("status", TEXT, "What became of it.", one_of=("proposed", "dropped", "waiting", "accepted")),
         Column("reasons", TEXTS, "Why it was dropped, or what it waits for."),
         Column("preview", TEXTS, "The first rows of its ranking, each as `1. name (score)`."),
         Column("decided_at", TIME, "When this row was written (UTC)."),
