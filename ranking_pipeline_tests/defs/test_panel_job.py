@@ -59,7 +59,7 @@ def test_every_asset_is_described_and_every_table_asset_has_a_blocking_schema_ch
 
 
 def test_a_run_gives_each_asset_a_row_count_and_a_preview_in_which_text_stays_text(home, instance):
-    add_answers(home, "brands", dict.fromkeys("ab", ("Acme | <b>",)), day="2026-02-01")
+    add_answers(home, "brands", dict.fromkeys("ab", ("![x](y)",)), day="2026-02-01")
     result = run(home, instance, "panel_topics", "brands__en")
     assert result.success
     shown = {
@@ -67,7 +67,7 @@ def test_a_run_gives_each_asset_a_row_count_and_a_preview_in_which_text_stays_te
     }
     assert all({"dagster/row_count", "preview"} <= metadata.keys() for metadata in shown.values())
     assert shown["scores"]["dagster/row_count"].value == 5
-    assert r"Acme \| \<b\>" in shown["scores"]["preview"].value
+    assert r"\!\[x\]\(y\)" in shown["scores"]["preview"].value
 
 
 def test_a_failed_gate_fails_the_run_names_the_evaluation_and_keeps_the_last_ranking(home, instance):
