@@ -9,6 +9,7 @@ from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB, PUBLISHING_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.imports import take_in_imports
+from ranking_pipeline.pipeline.review.audit import refused_rows
 
 
 def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[str], bool]:
@@ -30,4 +31,6 @@ def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[s
             runner.run(MEASURED_JOB.name, topics=list(names), **options)
         complain("Publishing", "dim")
         runner.run(PUBLISHING_JOB.name)
+        for problem in refused_rows(home, names):
+            runner.fail(problem)
     return [topic.id for topic in (*panel, *measured)], not runner.failed

@@ -7,7 +7,7 @@ import dagster as dg
 import polars as pl
 
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
-from ranking_pipeline.defs.tables import Check, Outcome, _metadata, check_result, check_spec
+from ranking_pipeline.defs.tables import Check, Outcome, shown_metadata, check_result, check_spec
 from ranking_pipeline.site import StructuredDataError, build
 from ranking_pipeline.storage.tables.published import PUBLISHED_RANKINGS
 
@@ -28,7 +28,7 @@ def site(options: RunOptions) -> Iterator[Any]:
             yield check_result(JSON_LD, error.mismatches)
             raise
     yield dg.MaterializeResult(
-        metadata=_metadata(Outcome(files))
+        metadata=shown_metadata(Outcome(files))
         | {"redrawn": int(files["redrawn"].sum()), "path": dg.MetadataValue.path(options.home.site)},
         check_results=[check_result(JSON_LD, [])],
     )

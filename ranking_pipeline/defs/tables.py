@@ -71,7 +71,7 @@ def table_asset(
                     yield check_result(SCHEMA_CHECK, str(error).splitlines())
                     raise
             yield dg.MaterializeResult(
-                metadata=_metadata(outcome),
+                metadata=shown_metadata(outcome),
                 check_results=[
                     check_result(check, outcome.offenders.get(check, ())) for check in (SCHEMA_CHECK, *checks)
                 ],
@@ -106,7 +106,7 @@ def _column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def _metadata(outcome: Outcome) -> dict[str, Any]:
+def shown_metadata(outcome: Outcome) -> dict[str, Any]:
     top = outcome.rows.head(PREVIEW_ROWS).select(pl.exclude(pl.Binary))
     lines = [
         top.columns,

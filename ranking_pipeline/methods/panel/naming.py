@@ -7,6 +7,7 @@ import polars as pl
 
 from ranking_pipeline.methods.panel.evidence import Evidence
 from ranking_pipeline.methods.panel.normaliser import Normalisation, normalisation
+from ranking_pipeline.methods.panel.parting import without_rejected
 from ranking_pipeline.names import Mention, group_spellings, merge_mentions
 from ranking_pipeline.storage.tables.panel import NEAR_MISSES, NORMALISED_NAMES
 
@@ -41,7 +42,8 @@ def name_items(
         }
         rules = evidence.rules.for_merging(questions[evaluation])
         if evidence.rules.method == "brand_index":
-            merging = group_spellings(list(identities), normalised[evaluation].mapping, rules)
+            filed = without_rejected(normalised[evaluation].mapping, rules.rejected)
+            merging = group_spellings(list(identities), filed, rules)
         else:
             merging = merge_mentions(list(identities), rules)
         names += [

@@ -14,6 +14,7 @@ from ranking_pipeline.config.topics import PanelTopic
 from ranking_pipeline.home import Home
 from ranking_pipeline.methods.panel.evidence import TERMS, freeze_settings, reads_alike, revision
 from ranking_pipeline.methods.panel.rules import Choices, Rules
+from ranking_pipeline.pipeline.review.parting import overruling
 from ranking_pipeline.storage.record import FILE_COLUMN, Record
 from ranking_pipeline.storage.snapshots import current_snapshots, files_of
 from ranking_pipeline.storage.tables.evidence import NORMALISER_REPLIES, OPENINGS, PLACE_LOOKUPS, REPLIES
@@ -53,6 +54,8 @@ def rules_of(topic: PanelTopic, decisions: Sequence[Decision], vocabulary: dict[
 def plan(home: Home, topic: PanelTopic, partition: str) -> tuple[Rules, dict[str, Pending]]:
     decisions, record = load_decisions(home, topic.id), Record(home)
     rules = rules_of(topic, decisions, load_settings(home).vocabulary)
+    if topic.method == "brand_index":
+        rules = rules.model_copy(update={"rejected": overruling(home, partition, decisions)})
     exclusions = frozenset((d.subject, d.other) for d in decisions if d.kind == "exclude")
     stored = tuple(
         file for table in (OPENINGS, *EVIDENCE, SNAPSHOTS) for file in record.files(table, partition)
