@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.storage.layout import warehouse_columns
 from ranking_pipeline.storage.record import FILE_COLUMN, Record
 from ranking_pipeline.storage.schema import Table
-from ranking_pipeline.storage.snapshots import files_of
+from ranking_pipeline.storage.snapshots import files_of, standing
 from ranking_pipeline.storage.tables import all_tables
 from ranking_pipeline.storage.tables.published import RECORD_FILES
 
@@ -19,6 +19,12 @@ _FILES_AT_ONCE = 2000
 def insert(db: DuckDBPyConnection, table: Table, rows: pl.DataFrame) -> None:
     kept = rows.select(column.name for column in warehouse_columns(table))
     _execute_with(db, f"INSERT INTO {table.name} BY NAME FROM given", kept)
+
+
+def loaded_files(record: Record) -> list[str]:
+    """What a whole warehouse is loaded from. Stage files come in through the snapshots that name them."""
+    tables = [table for table in all_tables().values() if table.role in ("log", "snapshot")]
+    return [file for table in tables for file in record.files(table)]
 
 
 def load(db: DuckDBPyConnection, record: Record, files: Sequence[str]) -> None:
@@ -32,7 +38,7 @@ def load(db: DuckDBPyConnection, record: Record, files: Sequence[str]) -> None:
     for table in all_tables().values():
         own = files_of(table, new_files)
         if table.role == "snapshot" and own:
-            _load_snapshots(db, record, table, record.read_files(table, own))
+            _load_snapshots(db, record, table, standing(record, record.read_files(table, own)))
         elif table.role == "log":
             for start in range(0, len(own), _FILES_AT_ONCE):
                 insert(db, table, record.read_files(table, own[start : start + _FILES_AT_ONCE]))

@@ -11,6 +11,7 @@ from ranking_pipeline.home import Home
 
 # Extensions would be downloaded at run time.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
+REBUILD = "Make the warehouse again with `ranking-pipeline rebuild`."
 
 
 @contextmanager
@@ -23,8 +24,11 @@ def open_warehouse(home: Home) -> Iterator[duckdb.DuckDBPyConnection]:
         try:
             db.execute(f"ATTACH {quoted(str(home.warehouse))} AS rankings (READ_ONLY); USE rankings")
         except duckdb.Error as error:
-            raise UserError(f"{error}\nMake the warehouse again with `ranking-pipeline rebuild`.") from error
-        yield db
+            raise UserError(f"{error}\n{REBUILD}") from error
+        try:
+            yield db
+        except (duckdb.IOException, duckdb.FatalException) as error:
+            raise UserError(f"{home.warehouse}: {error}\n{REBUILD}") from error
 
 
 def fetch(db: duckdb.DuckDBPyConnection, query: str, *parameters: object) -> list[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """Committing a revision and reading it back, the same for all three methods."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import polars as pl
@@ -20,7 +20,22 @@ def content_hash(revision: str, results_hash: str) -> str:
 def current_snapshots(record: Record, table: Table, scope: str, columns: Sequence[str] = ()) -> pl.DataFrame:
     """The snapshot committed last for each evaluation."""
     wanted = list(dict.fromkeys(["evaluation_id", "sequence", *(columns or table.schema.names())]))
-    return record.read(table, scope, wanted).sort("sequence").unique("evaluation_id", keep="last")
+    commits = standing(record, record.read(table, scope, None if record.lost() else wanted))
+    return commits.select(wanted).sort("sequence").unique("evaluation_id", keep="last")
+
+
+def standing(record: Record, commits: pl.DataFrame) -> pl.DataFrame:
+    """A snapshot that rests on a lost file no longer counts: it is not published, and a run replaces it."""
+    lost = record.lost()
+    if not lost:
+        return commits
+    return commits.filter(
+        pl.Series([not rests_on(row, lost) for row in commits.to_dicts()], dtype=pl.Boolean)
+    )
+
+
+def rests_on(snapshot: Mapping[str, Any], files: Set[str]) -> bool:
+    return not files.isdisjoint([*snapshot["evidence_files"], *snapshot["stage_files"]])
 
 
 def commit(record: Record, table: Table, scope: str, drafts: Iterable[Mapping[str, Any]]) -> pl.DataFrame:

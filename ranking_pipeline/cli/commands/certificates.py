@@ -1,10 +1,12 @@
 """`certify` and `verify`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ranking_pipeline.cli.terminal import HomeOption, say
+from ranking_pipeline.errors import UserError
 from ranking_pipeline.home import Home
 
 app = typer.Typer()
@@ -26,3 +28,31 @@ def certify(
     certificate = issue.certify(home, topic, name, language)
     say("{name}: rank {rank}, score {score:.2f}, in {evaluation_id}".format_map(certificate))
     say(certificate["number"], "bold")
+
+
+@app.command()
+def verify(
+    number: Annotated[
+        str | None, typer.Argument(help="By default: every certificate, published snapshot and record file.")
+    ] = None,
+    bundle: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Check a downloaded bundle. It needs no home.")
+    ] = None,
+    folder: HomeOption = None,
+) -> None:
+    """Recompute results from the raw evidence and the frozen settings. A mismatch gives exit status 1."""
+    from ranking_pipeline.pipeline.certificates.numbers import as_issued
+    from ranking_pipeline.pipeline.certificates.verify import verify_bundle, verify_certificate, verify_home
+
+    number = None if number is None else as_issued(number)
+    if bundle:
+        report = verify_bundle(bundle, number)
+    else:
+        report = verify_certificate(Home.find(folder), number) if number else verify_home(Home.find(folder))
+    for line in report.passed:
+        say(line)
+    for note in dict.fromkeys(report.notes):
+        say(note, "yellow")
+    if report.problems:
+        raise UserError("\n".join(report.problems))
+    say("Verified, as far as the notes above say." if report.notes else "Verified.", "bold")

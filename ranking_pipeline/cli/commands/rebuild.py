@@ -1,5 +1,7 @@
 """`rebuild`."""
 
+from typing import Annotated
+
 import typer
 
 from ranking_pipeline.cli.terminal import HomeOption, complain, say
@@ -10,13 +12,32 @@ app = typer.Typer()
 
 
 @app.command()
-def rebuild(folder: HomeOption = None) -> None:
-    """Make the warehouse again from the record. It calls nothing and scores nothing."""
+def rebuild(
+    set_aside: Annotated[
+        bool,
+        typer.Option("--set-aside", help="Give up damaged record files that cannot be restored, and go on."),
+    ] = False,
+    folder: HomeOption = None,
+) -> None:
+    """Restore damaged stage files, then make the warehouse and the site again. It calls nothing."""
+    from ranking_pipeline.pipeline.certificates.repair import repair
     from ranking_pipeline.pipeline.publishing.publisher import publish
+    from ranking_pipeline.storage.damage import described
+    from ranking_pipeline.storage.record import REMEDY, Record
+    from ranking_pipeline.storage.warehouse_copy import files_held
 
     home = Home.find(folder)
     if not home.record.exists():
         raise UserError(f"{home.record} is not there, so there is nothing to rebuild from.")
+    repairs = repair(home, set_aside=set_aside)
+    for file in repairs.restored:
+        say(f"Restored {home.record / file}")
+    for file in repairs.set_aside:
+        complain(f"Set aside {home.record / file}. What rests on it is no longer published.", "yellow")
+    if repairs.still_damaged and files_held(home):
+        damage = described(Record(home), repairs.still_damaged)
+        raise UserError("\n".join([*damage, f"{home.warehouse} is left as it was. {REMEDY}"]))
     for problem in publish(home, from_scratch=True):
         complain(problem, "yellow")
     say(f"Rebuilt {home.warehouse}")
+    raise typer.Exit(1 if repairs.still_damaged else 0)

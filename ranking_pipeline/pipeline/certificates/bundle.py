@@ -1,12 +1,28 @@
 """A bundle: one JSON file with a certificate and all that it rests on."""
 
 import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from ranking_pipeline.errors import UserError
+from ranking_pipeline.files import read_bytes
 from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.certificates.methods import METHODS
+from ranking_pipeline.pipeline.certificates.proof import Proof
 from ranking_pipeline.pipeline.certificates.stored import proof_of, read_certificate
-from ranking_pipeline.storage.record import Record
+from ranking_pipeline.storage.record import FORMAT, Record
+from ranking_pipeline.storage.schema import BYTES, DATE, TEXT, TIME, Table
+
+MAX_BUNDLE_BYTES = 256 << 20
+
+_FROM_TEXT = {
+    BYTES: lambda text: text.str.decode("base64"),
+    DATE: lambda text: text.str.to_date("%F"),
+    TIME: lambda text: text.str.to_datetime("%F %T%.f", time_unit="us"),
+}
 
 
 def bundle_bytes(home: Home, number: str) -> bytes:
@@ -22,3 +38,29 @@ def bundle_bytes(home: Home, number: str) -> bytes:
         },
     }
     return json.dumps(bundle, ensure_ascii=False, indent=1, default=str).encode()
+
+
+def read_bundle(path: Path) -> tuple[dict[str, Any], str, Proof]:
+    """The certificate's document, the hash that is claimed for it, and its proof."""
+    bundle = json.loads(read_bytes(path, MAX_BUNDLE_BYTES))
+    document = bundle["certificate"]
+    if document["format"] > FORMAT:
+        raise UserError(
+            f"{path} says format {document['format']}, and this version reads up to format {FORMAT}. "
+            "Upgrade ranking-pipeline to check it."
+        )
+    method = METHODS[document["method"]]
+    rows = {
+        table: _frame(table, columns, bundle["tables"][table.name])
+        for table, columns in {**method.EVIDENCE, **method.RESULTS}.items()
+    }
+    return document, bundle["document_hash"], Proof(document["snapshot"], rows)
+
+
+def _frame(table: Table, columns: Sequence[str], rows: list[dict[str, Any]]) -> pl.DataFrame:
+    types = {name: table.schema[name] for name in columns}
+    as_written = {name: TEXT if dtype in _FROM_TEXT else dtype for name, dtype in types.items()}
+    frame = pl.DataFrame({name: [row[name] for row in rows] for name in columns}, schema=as_written)
+    return frame.with_columns(
+        _FROM_TEXT[dtype](pl.col(name)) for name, dtype in types.items() if dtype in _FROM_TEXT
+    )

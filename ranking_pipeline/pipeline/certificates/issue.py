@@ -22,7 +22,7 @@ def certify(home: Home, topic: str, name: str, language: str | None = None) -> C
     publish(home)
     with open_warehouse(home) as db:
         found = find_item(db, topic, name, language)
-    number = number_of(found.snapshot["content_hash"], found.name)
+    number = number_of(found.snapshot["content_hash"], found.item)
     with record.lock("certify"):
         if not record.files(CERTIFICATES, number):
             record.append(CERTIFICATES, number, CERTIFICATES.frame([_draft(record, found, number)]))
@@ -32,14 +32,14 @@ def certify(home: Home, topic: str, name: str, language: str | None = None) -> C
 
 def _draft(record: Record, found: Found, number: str) -> Certificate:
     proof = read_proof(record, found.snapshot)
-    document = METHODS[found.snapshot["method"]].statement(proof, found.name) | {
+    document = METHODS[found.snapshot["method"]].statement(proof, found.item) | {
         "format": FORMAT,
         "number": number,
         "snapshot": proof.snapshot,
         "issued_at": clock.now().replace(microsecond=0),
-        "shown_as": found.shown_as,
+        "shown_as": found.item["shown_as"],
         "notice": found.snapshot["notice"],
     }
     frozen = canonical_json(document)
     hashed = {"document": frozen, "document_hash": digest(json.loads(frozen))}
-    return found.snapshot | document | hashed | {"item_id": found.item_id}
+    return found.snapshot | document | hashed | {"item_id": found.item["item_id"]}

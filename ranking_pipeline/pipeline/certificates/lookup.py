@@ -19,30 +19,36 @@ _SNAPSHOTS = """
 # scored in the topic's other evaluations.
 _NAMES = """
     WITH scored AS (
-        SELECT snapshot_id, item_id, name, rank FROM every_revision.scores
-        UNION ALL SELECT snapshot_id, item_id, name, rank FROM every_revision.measured_scores
+        SELECT snapshot_id, item_id, name, rank, [] AS record_ids FROM every_revision.scores
+        UNION ALL SELECT snapshot_id, item_id, name, rank, record_ids FROM every_revision.measured_scores
     ),
     items AS (FROM scored WHERE snapshot_id = $1),
-    shown AS (SELECT name AS shown_as, members FROM published_rankings WHERE snapshot_id = $1),
+    -- A row merged for display stands for its best member, and its name is not that member's.
+    shown AS (
+        SELECT items.item_id, row.name AS row_name, if(len(members) = 1, row.name, items.name) AS shown_as
+        FROM published_rankings AS row
+        JOIN items ON members[1] = items.name AND (method = 'brand_index' OR row.item_id = items.item_id)
+        WHERE row.snapshot_id = $1
+    ),
     names AS (
-        SELECT 1 AS closeness, name AS known_as, name FROM items
-        UNION SELECT 2, shown_as, members[1] FROM shown
-        UNION SELECT 3, raw_name, canonical_name FROM every_revision.normalised_names WHERE snapshot_id = $1
-        UNION SELECT 3, unnest(listings), name FROM every_revision.measured_scores WHERE snapshot_id = $1
-        UNION SELECT 4, scored.name, items.name FROM items JOIN scored USING (item_id)
+        SELECT 1 AS closeness, name AS known_as, item_id FROM items
+        UNION SELECT 2, row_name, item_id FROM shown
+        UNION SELECT 3, raw_name, item_id
+            FROM every_revision.normalised_names JOIN items USING (snapshot_id) WHERE canonical_name = name
+        UNION SELECT 3, unnest(listings || record_ids), item_id
+            FROM every_revision.measured_scores WHERE snapshot_id = $1
+        UNION SELECT 4, name, item_id FROM scored SEMI JOIN items USING (item_id)
     )
-    SELECT closeness, known_as, name, item_id, rank, if(len(members) = 1, shown_as, name) AS shown_as
-    FROM names JOIN items USING (name) LEFT JOIN shown ON list_contains(members, name)
-    ORDER BY closeness, name
+    SELECT closeness, known_as, name, item_id, rank, record_ids, coalesce(shown_as, name) AS shown_as
+    FROM names JOIN items USING (item_id) LEFT JOIN shown USING (item_id)
+    ORDER BY closeness, rank, name
 """
 
 
 @dataclass(frozen=True)
 class Found:
     snapshot: dict[str, Any]
-    name: str
-    shown_as: str
-    item_id: str
+    item: dict[str, Any]
 
 
 def find_item(db: DuckDBPyConnection, topic: str, typed: str, language: str | None) -> Found:
@@ -53,7 +59,7 @@ def find_item(db: DuckDBPyConnection, topic: str, typed: str, language: str | No
         names = fetch(db, _NAMES, snapshot["snapshot_id"])
         known += names
         if (item := _meant(names, typed)) and item["rank"] is not None:
-            return Found(snapshot, item["name"], item["shown_as"], item["item_id"])
+            return Found(snapshot, item)
     evaluations = ", ".join(snapshot["evaluation_id"] for snapshot in snapshots)
     if item := _meant(known, typed):
         raise UserError(
@@ -87,7 +93,8 @@ def _meant(names: list[dict[str, Any]], typed: str) -> dict[str, Any] | None:
 
     matches = [row for row in names if spelling_key(row["known_as"]) == spelling_key(typed)]
     nearest = min(map(distance, matches), default=None)
-    items = {row["name"]: row for row in matches if distance(row) == nearest}
+    items = {row["item_id"]: row for row in matches if distance(row) == nearest}
     if len(items) > 1:
-        raise UserError(f"'{typed}' could be any of these. Name one: {'; '.join(items)}")
+        choices = (" by its record id ".join([row["name"], *row["record_ids"][:1]]) for row in items.values())
+        raise UserError(f"'{typed}' could be any of these. Name one: {'; '.join(choices)}")
     return next(iter(items.values()), None)

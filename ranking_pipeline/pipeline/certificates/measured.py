@@ -1,36 +1,81 @@
 """Certificates of measured pages."""
 
+import hashlib
+from collections.abc import Mapping
 from typing import Any
 
-from ranking_pipeline.pipeline.certificates.proof import Columns, Proof
+from ranking_pipeline.hashing import digest
+from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.certificates.proof import Columns, Mismatch, Proof, Rows, require_ranked
+from ranking_pipeline.pipeline.measured import page
+from ranking_pipeline.pipeline.measured.results import HASHED_RESULTS, recompute_results_hash, results_hash
 from ranking_pipeline.storage.tables.measured import CRITERION_SCORES, DOWNLOADS, MEASURED_SCORES, PAGE_FACTS
 
-EVIDENCE: Columns = {DOWNLOADS: ("sha256", "data")}
+EVIDENCE: Columns = {DOWNLOADS: ("data",)}
+# Two models on a page can have one name, so it is `item_id` that joins a score to its parts.
 RESULTS: Columns = {
-    MEASURED_SCORES: ("name", "rank", "score", "record_ids", "five_year_cost_usd"),
-    CRITERION_SCORES: ("name", "position", "value", "points"),
-    PAGE_FACTS: ("listings", "models", "updated_on", "price_cents_per_kwh", "price_month"),
+    **HASHED_RESULTS,
+    **{table: (*HASHED_RESULTS[table], "item_id") for table in (MEASURED_SCORES, CRITERION_SCORES)},
 }
 
 
-def statement(proof: Proof, name: str) -> dict[str, Any]:
+def rules_versions(proof: Proof) -> tuple[int, int]:
+    return proof.settings["recipe"]["rules_version"], page.RULES_VERSION
+
+
+def hash_inputs(proof: Proof) -> str:
+    stored = {hashlib.sha256(data).hexdigest() for data in proof.rows[DOWNLOADS]["data"]}
+    for key, what in (("list_sha256", "product list"), ("price_sha256", "price file")):
+        if (checksum := proof.settings["recipe"][key]) and checksum not in stored:
+            raise Mismatch(f"the {what} was altered or removed: no download has the checksum {checksum}")
+    return digest(proof.snapshot["settings"])
+
+
+def hash_results(rows: Rows) -> str:
+    return results_hash(rows)
+
+
+def check_arithmetic(rows: Rows) -> None:
+    require_ranked(rows[MEASURED_SCORES], rows[CRITERION_SCORES], "points", "item_id")
+
+
+def check_derivation(proof: Proof) -> None:
+    if recompute_results_hash(proof.snapshot["settings"], proof.rows[DOWNLOADS]) != results_hash(proof.rows):
+        raise Mismatch("the stored results are not those that the product list and the settings give")
+
+
+def stages_again(home: Home, snapshot: Mapping[str, Any], evidence: Proof) -> Rows:
+    return {}
+
+
+def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:
     recipe, scores = proof.settings["recipe"], proof.rows[MEASURED_SCORES]
+    dataset = recipe["dataset"]
     topic, language, _ = proof.settings["evaluation_id"].split("__", 2)
-    facts = proof.rows[PAGE_FACTS].select(RESULTS[PAGE_FACTS]).row(0, named=True)
-    parts = proof.rows[CRITERION_SCORES].filter(name=name).sort("position").select("value", "points")
+    facts = proof.rows[PAGE_FACTS].row(0, named=True)
+    (model,) = (row for row in scores.iter_rows(named=True) if row["record_ids"] == item["record_ids"])
+    parts = proof.rows[CRITERION_SCORES].filter(item_id=model.pop("item_id"), name=model["name"])
     return {
         **{key: proof.settings[key] for key in ("evaluation_id", "question")},
         "topic": topic,
         "language": language,
         "method": "measured",
         "evaluated_on": facts.pop("updated_on"),
-        **scores.filter(name=name).select(RESULTS[MEASURED_SCORES]).row(0, named=True),
+        **model,
         "items_ranked": scores.height,
         **facts,
-        "source_url": recipe["dataset"]["source_url"],
-        "source_sha256": recipe["list_sha256"],
+        "source_url": dataset["url"] or f"https://data.energystar.gov/d/{dataset['energy_star_id']}",
         "criteria": [
-            {"label": each["label"] or each["value"], "best": each["best"], "weight": each["weight"], **part}
-            for each, part in zip(recipe["criteria"], parts.iter_rows(named=True), strict=True)
+            {"label": _label(each, dataset), "best": each["best"], "weight": each["weight"], **part}
+            for each, part in zip(
+                recipe["criteria"], parts.sort("position").select("value", "points").to_dicts(), strict=True
+            )
         ],
     }
+
+
+def _label(criterion: Mapping[str, Any], dataset: Mapping[str, Any]) -> str:
+    """From the frozen JSON, as a later release may word its labels differently."""
+    column = dataset["columns"].get(criterion["value"], {})
+    unit = f" ({column['unit']})" if column.get("unit") else ""
+    return str(criterion["label"] or f"{column.get('label') or criterion['value']}{unit}")

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from textwrap import wrap
+from typing import Any
 
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.hashing import digest
@@ -10,8 +12,9 @@ from ranking_pipeline.hashing import digest
 _DIGITS = 20
 
 
-def number_of(content_hash: str, name: str) -> str:
-    return _grouped(digest("certificate", content_hash, name)[:_DIGITS])
+def number_of(content_hash: str, item: Mapping[str, Any]) -> str:
+    """Two measured models can have one name, so their record ids count too."""
+    return _grouped(digest("certificate", content_hash, item["name"], *item.get("record_ids", ()))[:_DIGITS])
 
 
 def as_issued(typed: str) -> str:

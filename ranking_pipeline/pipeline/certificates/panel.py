@@ -1,10 +1,25 @@
 """Certificates of the two panel methods."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from ranking_pipeline.ids import DECIDING_FIELDS
-from ranking_pipeline.methods.panel.stages import HASHED_RESULTS
-from ranking_pipeline.pipeline.certificates.proof import Columns, Proof
+import polars as pl
+
+from ranking_pipeline.home import Home
+from ranking_pipeline.ids import DECIDING_FIELDS, reply_id
+from ranking_pipeline.methods.panel import rules
+from ranking_pipeline.methods.panel.evidence import Evidence, revision, thaw_settings
+from ranking_pipeline.methods.panel.stages import HASHED_RESULTS, STAGES, Stages, results_hashes
+from ranking_pipeline.pipeline.certificates.proof import (
+    Columns,
+    Mismatch,
+    Proof,
+    Rows,
+    require_ranked,
+    require_same,
+)
+from ranking_pipeline.pipeline.panel.item_ids import with_item_ids
+from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.common import EVALUATIONS
 from ranking_pipeline.storage.tables.evidence import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
 from ranking_pipeline.storage.tables.panel import PICKS, RAW_RESPONSES, SCORES
@@ -21,7 +36,55 @@ RESULTS: Columns = {
 }
 
 
-def statement(proof: Proof, name: str) -> dict[str, Any]:
+def rules_versions(proof: Proof) -> tuple[int, int]:
+    return proof.settings["rules"]["version"], rules.RULES_VERSION
+
+
+def hash_inputs(proof: Proof) -> str:
+    ids = []
+    for table in EVIDENCE:
+        for reply in proof.rows[table].iter_rows(named=True):
+            if reply_id(reply) != reply["reply_id"]:
+                whose = reply.get("model") or reply.get("name")
+                raise Mismatch(f"{table.name}: the reply for {whose} was altered; it does not give its id")
+            ids.append(reply["reply_id"])
+    return revision(proof.snapshot["settings"], ids)
+
+
+def hash_results(rows: Rows) -> str:
+    as_one = {table: rows[table].with_columns(evaluation_id=pl.lit("")) for table in HASHED_RESULTS}
+    return results_hashes(as_one)[""]
+
+
+def check_arithmetic(rows: Rows) -> None:
+    require_ranked(rows[SCORES], rows[PICKS], "contribution", "name")
+
+
+def check_derivation(proof: Proof) -> None:
+    stages = _stages(proof)
+    for table, columns in RESULTS.items():
+        # The wording of a cause may change while the rules do not.
+        compared = [name for name in columns if name != "cause"]
+        stored, derived = (
+            rows.select(compared).sort(compared).to_dicts()
+            for rows in (proof.rows[table], stages.rows(table))
+        )
+        require_same(stored, derived, table.name, "the raw replies give")
+
+
+def stages_again(home: Home, snapshot: Mapping[str, Any], evidence: Proof) -> Rows:
+    stages = _stages(evidence)
+    rows = {table: stages.rows(table) for table in STAGES}
+    return rows | {SCORES: with_item_ids(Record(home), snapshot["topic"], rows[SCORES], stages.evidence)}
+
+
+def _stages(proof: Proof) -> Stages:
+    evidence = (table.frame(proof.rows[table].to_dicts()) for table in EVIDENCE)
+    return Stages(Evidence(*thaw_settings(proof.snapshot["settings"]), *evidence))
+
+
+def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:
+    name = item["name"]
     terms, scores = proof.settings["terms"], proof.rows[SCORES].drop_nulls("rank")
     replies = (
         proof.rows[REPLIES]

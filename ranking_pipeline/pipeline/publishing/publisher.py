@@ -32,21 +32,18 @@ DERIVED: dict[Table, Callable[[DuckDBPyConnection], pl.DataFrame]] = {
 
 
 def publish(home: Home, *, from_scratch: bool = False) -> list[str]:
-    """Brings the warehouse up to the record. Returns the faults in people's files, which stop nothing."""
+    """Brings the warehouse up to the record. Returns the faults in single files, which stop nothing."""
     record = Record(home)
     with record.lock("publish"):
         changes = unrecorded_changes(home)
         record_changes(record, changes)
-        warehouse.refresh(home, _derive, from_scratch=from_scratch)
-    return changes.problems
+        return [*changes.problems, *warehouse.refresh(home, _derive, from_scratch=from_scratch)]
 
 
 def is_behind(home: Home) -> bool:
     if not home.record.exists():
         return False
-    if Record(home).pending() or not warehouse.has_current_layout(home):
-        return True
-    return any(unrecorded_changes(home).rows.values())
+    return warehouse.is_behind(home) or any(unrecorded_changes(home).rows.values())
 
 
 def _derive(db: DuckDBPyConnection) -> None:

@@ -1,0 +1,3 @@
+from ranking_pipeline_tests.certified import home
+
+__all__ = ["home"]
