@@ -1,17 +1,20 @@
 """Runs the jobs from the command line, with their history in the home's Dagster instance."""
 
 import multiprocessing
+import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
 import dagster as dg
+from sqlalchemy.exc import DatabaseError
 
 from ranking_pipeline.cli.instance import instance_folder
 from ranking_pipeline.cli.terminal import complain
 from ranking_pipeline.definitions import job_named
 from ranking_pipeline.defs.resources import run_config
+from ranking_pipeline.errors import UserError
 from ranking_pipeline.home import Home
 from ranking_pipeline.scale_out import is_distributed
 from ranking_pipeline.storage.record import Record
@@ -72,11 +75,17 @@ class Runner:
 
 @contextmanager
 def open_runner(home: Home) -> Iterator[Runner]:
-    # Two processes that both create the instance's tables would collide.
-    with Record(home).lock("dagster"):
-        instance = dg.DagsterInstance.from_config(str(instance_folder(home)))
-    with instance:
-        yield Runner(home, instance)
+    try:
+        # Two processes that both create the instance's tables would collide.
+        with Record(home).lock("dagster"):
+            instance = dg.DagsterInstance.from_config(str(instance_folder(home)))
+        with instance:
+            yield Runner(home, instance)
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise UserError(
+            f"Dagster cannot keep its history of runs: {getattr(error, 'orig', error)}. The record is intact. "
+            f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
+        ) from error
 
 
 def _execute_apart(home: Home, job: str, config: dict[str, object], partition: str) -> list[Finding]:

@@ -62,7 +62,12 @@ def test_a_stranger_verifies_a_bundle_that_names_no_path(home, path, topic):
 
 
 TAMPERING = [
-    ("pizza", "certificate.score", 99.0, "the certificate, score: it says 99.0, but its snapshot gives 40.375"),
+    (
+        "pizza",
+        "certificate.score",
+        99.0,
+        "the certificate, score: it says 99.0, but its snapshot gives 40.375",
+    ),
     ("pizza", "certificate.name", "Gino's", "does not belong to this snapshot and name"),
     ("pizza", "certificate.question", "Best anywhere?", "the certificate, question"),
     ("pizza", "certificate.models.2.weight", 1.0, "the certificate, models, m3, weight"),
@@ -115,7 +120,9 @@ def test_removing_the_notice_is_noticed(home, path):
 def test_a_forger_who_redoes_every_hash_is_caught_by_recomputing(home, path):
     bundle = changed(bundle_of(home, "pizza"), "tables.replies.0.text", "1. Gino's\n2. Bocce Club")
     verify(path, bundle)
-    bundle["tables"]["replies"][0]["reply_id"] = reply_id(read_bundle(path)[2].rows[REPLIES].row(0, named=True))
+    bundle["tables"]["replies"][0]["reply_id"] = reply_id(
+        read_bundle(path)[2].rows[REPLIES].row(0, named=True)
+    )
     verify(path, bundle)
     document, snapshot = bundle["certificate"], bundle["certificate"]["snapshot"]
     snapshot["revision"] = panel.hash_inputs(read_bundle(path)[2])

@@ -21,7 +21,9 @@ def test_a_panel_certificate_holds_the_worked_example(home):
     assert (said["name"], said["rank"], said["score"], said["items_ranked"]) == ("La Nova", 1, 40.375, 5)
     assert said["question"] == "What is the best pizzeria?"
     assert (said["completeness"], said["grade"], said["normalisation_state"]) == (1, "full", "off")
-    assert [(each["model"], each["rank"], each["weight"], each["contribution"]) for each in said["models"]] == [
+    assert [
+        (each["model"], each["rank"], each["weight"], each["contribution"]) for each in said["models"]
+    ] == [
         ("m1", 1, 1, 12),
         ("m2", 2, 1, 8.5),
         ("m3", 1, 2, 15),
@@ -74,7 +76,9 @@ def test_nothing_later_changes_a_certificate_or_its_bundle(home):
 
 
 def test_the_language_is_the_first_that_ranks_the_item_unless_one_is_named(home):
-    write_topic(home, "cars", method="brand_index", list_size=10, question={"en": "Best?", "zh": "哪个最好？"})
+    write_topic(
+        home, "cars", method="brand_index", list_size=10, question={"en": "Best?", "zh": "哪个最好？"}
+    )
     add_answers(home, "cars", {"a": ["Tesla", "BYD"], "b": ["Tesla"]})
     add_answers(home, "cars", {"a": ["蔚来", "Tesla"], "b": ["蔚来"]}, language="zh")
     refresh(home)
@@ -129,6 +133,10 @@ def test_a_refused_or_waiting_ranking_cannot_be_certified(home):
 
 def test_a_number_can_be_typed_loosely():
     number = number_of("hash", {"name": "Miele"})
-    assert as_issued(f" {number.lower().replace('-', '–')}\n") == as_issued(number[3:].replace("-", "")) == number
+    assert (
+        as_issued(f" {number.lower().replace('-', '–')}\n")
+        == as_issued(number[3:].replace("-", ""))
+        == number
+    )
     with pytest.raises(UserError, match="not a certificate number"):
         as_issued("../../topics")

@@ -96,7 +96,9 @@ def test_a_warehouse_that_was_edited_or_put_back_from_an_old_copy_is_noticed(hom
     old = home.warehouse.read_bytes()
     home.warehouse.chmod(0o644)
     with duckdb.connect(home.warehouse) as db:
-        db.execute("UPDATE published_rankings SET score = 99 WHERE name = 'BYD'; DELETE FROM picks WHERE rank = 5")
+        db.execute(
+            "UPDATE published_rankings SET score = 99 WHERE name = 'BYD'; DELETE FROM picks WHERE rank = 5"
+        )
     done = command("verify", home=home)
     assert done.returncode == 1 and "differs from the record in published_rankings, picks" in done.stderr
     certify(home, "brands", "BYD")

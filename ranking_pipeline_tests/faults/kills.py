@@ -40,7 +40,7 @@ class Rounds:
         serve_rankings(server)
         self.start = new_home(folder / "start")
         write_imported_topic(self.start, "t")
-        add_answers(self.start, "t", dict.fromkeys("xy", ["Beko", "Asko"]), day="2020-01-06")
+        add_answers(self.start, "t", {model: ["Beko", "Asko"] for model in "xy"}, day="2020-01-06")
         Command(self.start, *RUN).succeeds()
         write_settings(self.start, calls={"parallel": 3})
         write_panel(self.start, server, MODELS, api_key_env="")
@@ -81,7 +81,9 @@ class Rounds:
             assert "Failed" not in command.printed, command.printed
         else:
             command.succeeds()
-        assert stored.keys().isdisjoint(self.server.asked[asked_before:]), "a stored answer was asked for again"
+        assert stored.keys().isdisjoint(self.server.asked[asked_before:]), (
+            "a stored answer was asked for again"
+        )
         now = _stored_answers(home)
         assert stored.items() <= now.items(), "a stored answer was lost"
         stored |= now

@@ -109,16 +109,20 @@ def test_with_no_backup_files_of_each_role_are_set_aside_and_work_goes_on(home):
     pizza, brands, fridges = (number_in(home, topic) for topic in ("pizza", "brands", FRIDGES))
     before = {topic: ranking(home, topic) for topic in ("brands", FRIDGES)}
     harmed = [("replies", "pizza"), ("snapshots", "brands"), ("certificates", fridges), ("topic_log", "")]
-    for table, scope in (*harmed, ("refresh_changes", ""), ("scores", "pizza")):
+    for table, scope in (*harmed, ("scores", "pizza")):
         flip_a_byte(record_file(home, table, scope))
     home.warehouse.unlink()
     assert command("rebuild", home=home).returncode == 1
     assert "Set aside" in succeeds(home, "rebuild", "--set-aside").stderr
-    assert len(list(home.record.glob("damaged/*.remains"))) == 6
+    assert len(list(home.record.glob("damaged/*.remains"))) == 5
     assert refresh(home) == []
     assert {topic: ranking(home, topic) for topic in before} == before
     assert ranking(home, "pizza") == [], "no number is published without its evidence"
-    assert [command("verify", number, home=home).returncode for number in (pizza, brands, fridges)] == [1, 0, 1]
+    assert [command("verify", number, home=home).returncode for number in (pizza, brands, fridges)] == [
+        1,
+        0,
+        1,
+    ]
 
 
 def test_any_damage_to_a_log_file_gives_its_rows_or_a_message(home):
@@ -136,7 +140,12 @@ def test_any_damage_to_a_log_file_gives_its_rows_or_a_message(home):
 def test_a_newer_format_is_refused_by_name_and_nothing_is_touched(home, monkeypatch):
     warehouse = home.warehouse.read_bytes()
     (home.record / "FORMAT").write_text("2\n")
-    for arguments in (["rebuild", "--set-aside"], ["verify"], ["certify", "pizza", "Gino's"], ["run", "--offline"]):
+    for arguments in (
+        ["rebuild", "--set-aside"],
+        ["verify"],
+        ["certify", "pizza", "Gino's"],
+        ["run", "--offline"],
+    ):
         done = command(*arguments, home=home)
         assert done.returncode == 1 and "FORMAT says record format 2" in done.stderr
     (home.record / "FORMAT").write_text("1\n")

@@ -28,7 +28,9 @@ def test_a_full_disk_gets_a_message_and_the_next_run_finishes(home, disk):
         filler.unlink(missing_ok=True)
         filler.write_bytes(bytes(shutil.disk_usage(disk).free - room))
         run = Command(home, "run", "brands", "--offline")
-        assert run.status() == 1 and ("No space left" in run.printed or "disk is full" in run.printed), run.printed
+        assert run.status() == 1 and ("No space left" in run.printed or "disk is full" in run.printed), (
+            run.printed
+        )
         assert ranking(home, "brands") == before
     filler.unlink()
     Command(home, "run", "brands", "--offline").succeeds()

@@ -41,7 +41,8 @@ def repair(home: Home, *, set_aside: bool = False) -> Repairs:
         # Which evaluations a stage file holds is known only from the snapshots that name it.
         all_known = set_aside or not any(_table(file).role == "snapshot" for file in damage)
         named = {file for snapshot in snapshots for file in snapshot["stage_files"]}
-        for file in stage_files if all_known else []:
+        # Those that nothing names go first: one may be a stand-in that is about to be written again.
+        for file in sorted(stage_files, key=named.__contains__) if all_known else []:
             if file not in named:
                 record.take_out(file)
             elif _restore(home, file, snapshots):

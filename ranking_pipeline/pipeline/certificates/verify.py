@@ -127,11 +127,9 @@ def _check_stored(record: Record, number: str, report: Report) -> None:
         row = read_certificate(record, number)
         document = json.loads(row["document"])
         unchecked = check_certificate(document, row["document_hash"], proof_of(record, row))
-        listed = ("number", "topic", "language", "name", "rank", "score", "evaluation_id")
         require_same(number, document["number"], "its folder", "its document says")
-        require_same(
-            *({key: each[key] for key in listed} for each in (row, document)), "its row", "its document"
-        )
+        for key in ("number", "topic", "language", "method", "name", "rank", "score", "evaluation_id"):
+            require_same(row[key], document[key], f"its row, {key}", "its document says")
         report.certificate_passed(document, row["document_hash"], unchecked)
 
 

@@ -15,7 +15,6 @@ from ranking_pipeline.storage.tables import all_tables
 from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, PUBLISHED_RANKINGS
 
 
-
 def check_warehouse(home: Home) -> None:
     record = Record(home)
     # In this order, so that a publisher at work is not taken for a difference.
