@@ -83,7 +83,7 @@ def open_runner(home: Home) -> Iterator[Runner]:
             yield Runner(home, instance)
     except (DatabaseError, sqlite3.DatabaseError) as error:
         raise UserError(
-            f"Dagster cannot keep its history of runs: {getattr(error, 'orig', error)}. The record is intact. "
+            f"Dagster cannot keep its history: {getattr(error, 'orig', error)}. The record is intact. "
             f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
         ) from error
 

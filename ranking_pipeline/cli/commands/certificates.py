@@ -23,11 +23,17 @@ def certify(
 ) -> None:
     """Issue a certificate of an item's published rank and score, and print its number last."""
     from ranking_pipeline.pipeline.certificates import issue
+    from ranking_pipeline.site import build
 
     home = Home.find(folder)
     certificate = issue.certify(home, topic, name, language)
     say("{name}: rank {rank}, score {score:.2f}, in {evaluation_id}".format_map(certificate))
-    say(certificate["number"], "bold")
+    try:
+        build(home)
+        say(f"Page, badge and bundle: {home.site / 'certificates' / certificate['number']}")
+    finally:
+        # It is issued, whether or not the site could be drawn.
+        say(certificate["number"], "bold")
 
 
 @app.command()

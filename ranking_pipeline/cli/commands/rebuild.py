@@ -22,6 +22,7 @@ def rebuild(
     """Restore damaged stage files, then make the warehouse and the site again. It calls nothing."""
     from ranking_pipeline.pipeline.certificates.repair import repair
     from ranking_pipeline.pipeline.publishing.publisher import publish
+    from ranking_pipeline.site import build
     from ranking_pipeline.storage.damage import described
     from ranking_pipeline.storage.record import REMEDY, Record
     from ranking_pipeline.storage.warehouse_copy import files_held
@@ -40,4 +41,6 @@ def rebuild(
     for problem in publish(home, from_scratch=True):
         complain(problem, "yellow")
     say(f"Rebuilt {home.warehouse}")
+    build(home, from_scratch=True)
+    say(f"Redrew {home.site}")
     raise typer.Exit(1 if repairs.still_damaged else 0)

@@ -1,0 +1,52 @@
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from ranking_pipeline_tests.chat_server import ChatServer
+from ranking_pipeline_tests.faults.kills import MODELS, assert_site_is_whole, serve_rankings
+from ranking_pipeline_tests.faults.processes import Command
+from ranking_pipeline_tests.homes import query
+from ranking_pipeline_tests.live.setup import write_panel, write_topic
+
+TOPICS = ("t1", "t2", "t3", "t4")
+_TORN = """
+    SELECT topic FROM published_rankings JOIN picks USING (snapshot_id, name)
+    GROUP BY topic, name, score HAVING abs(sum(contribution) - score) > 1e-6
+    UNION ALL
+    SELECT topic FROM published_rankings ANTI JOIN picks USING (snapshot_id) WHERE method <> 'measured'
+"""
+
+
+def test_eight_runs_and_two_analysts_at_once_and_each_partition_pays_once(home):
+    done = threading.Event()
+
+    def analyse():
+        seen = []
+        while not done.wait(0.3):
+            assert query(home, _TORN) == []
+            seen += query(home, "SELECT count(DISTINCT topic) FROM published_rankings")
+        return seen
+
+    with ChatServer() as server, ThreadPoolExecutor() as analysts:
+        serve_rankings(server)
+        write_panel(home, server, MODELS, api_key_env="")
+        for topic in TOPICS:
+            write_topic(home, topic, kind="brand")
+        reading = [analysts.submit(analyse) for _ in range(2)]
+        try:
+            runs = [Command(home, "run", topic) for topic in TOPICS * 2]
+            statuses = [run.status() for run in runs]
+        finally:
+            done.set()
+    assert statuses == [0] * 8, [run.printed for run in runs]
+    assert all(seen and seen == sorted(seen) for seen in (each.result() for each in reading))
+    assert Counter(server.asked) == dict.fromkeys(MODELS, len(TOPICS))
+    counts = """
+        SELECT topic, count(DISTINCT evaluation_id), count(*), count(DISTINCT reply_id)
+        FROM openings JOIN replies USING (evaluation_id) JOIN published_snapshots USING (topic, evaluation_id)
+        WHERE panel <> [] GROUP BY topic ORDER BY topic
+    """
+    assert query(home, counts) == [(topic, 1, len(MODELS), len(MODELS)) for topic in TOPICS]
+    assert len(list(home.record.glob("snapshots/t*/*"))) == len(TOPICS)
+    assert_site_is_whole(home)
+    assert all((home.site / "rankings" / topic).exists() for topic in TOPICS)
