@@ -31,6 +31,7 @@ _NOT_TEXT = re.compile(
     | 【\d[^【】]{{0,40}}】 | \[citation:\d++\] | <sup>[^<]{{0,40}}</sup> | ~~[^~]{{1,80}}~~""",
     re.X,
 )
+_MARKUP = re.compile(r"[*_`\\\[<]|&[#\w]")
 _BREAK_TAG = re.compile(r"<br ?/?>")
 
 
@@ -115,10 +116,13 @@ def _read_markup(markup: str, links: dict[str, Any]) -> Line:
     if not markup:  # as most cells of a ragged table are
         return Line("")
     head = _BREAK_TAG.sub(" ", _NOT_TEXT.sub("", markup[:_MARKUP_CHARS]))
-    text = ""
+    # Most lines have no markup but bold, which is read below at a fraction of the parser's cost.
+    text, tokens = head, None
+    if _MARKUP.search(head.replace("**", "")):
+        text, tokens = "", _INLINE.parseInline(head, links)[0].children
     starts: dict[str, int] = {}
     spans: dict[str, list[str]] = {"strong": [], "a": [], "em": []}
-    for token in _INLINE.parseInline(head, links)[0].children or []:
+    for token in tokens or []:
         if token.nesting == 1:
             starts[token.tag] = len(text)
         elif token.nesting == -1:

@@ -15,6 +15,7 @@ from ranking_pipeline.answers.titles import (
     is_label,
     is_name,
     is_phrase,
+    is_proper_name,
     name_after_label,
     title_of,
 )
@@ -61,8 +62,7 @@ class PickList:
 
 
 def most(votes: Iterable[object]) -> bool:
-    counted = Counter(map(bool, votes))
-    return counted[True] > counted[False]
+    return sum(1 if vote else -1 for vote in votes) > 0
 
 
 def lists_in(parent: Node, role: Role = Role.NONE) -> list[PickList]:
@@ -130,6 +130,7 @@ def _titles(peers: list[Node], below: dict[Node, list[PickList]], awarded: bool)
         return {}
     headings = peers[0].line.style == "heading"
     labelled = most(is_award(node.title.name) for node in peers if not _is_apparatus(node))
+    labelled = labelled or _are_merits(peers)
     # "3. Comparison" is a section among sections, but "3. Comparison shopping" is a tip among tips.
     sections = headings and (labelled or most(node.role is not Role.NONE and node.children for node in peers))
     if sections or peers[0].line.number is None:
@@ -191,6 +192,15 @@ def _are_fields(peers: list[Node]) -> bool:
     if peers[0].line.number is not None:
         return 2 * fields >= len(peers)
     return peers[0].line.style in ("bullet", "row") and 3 * fields >= len(peers)
+
+
+def _are_merits(peers: list[Node]) -> bool:
+    """In "Quietest: Bosch" and "Drying: Miele", a label that is known vouches for those that are not."""
+    known = any(is_label(node.title.name) or wording.MERIT.fullmatch(node.title.name) for node in peers)
+    return known and all(
+        _has_colon(Pick(node.title, node)) and is_proper_name(title_of(Line(node.title.rest)).name)
+        for node in peers
+    )
 
 
 def _is_apparatus(node: Node) -> bool:

@@ -7,6 +7,7 @@ from ranking_pipeline.answers.markers import HAN_NUMBER, number_in, split_marker
 _HTML_LIST = re.compile(r"^\s?<[ou]l>", re.M)
 _HTML_AS_MARKDOWN = {r"[ \t]{0,16}<li>": "\n- ", r"</?(?:b|strong)>": "**", r"</li>|</?(?:[ou]l|p)>": "\n"}
 _RECORD = re.compile(r"^[ -]{0,8}(?:rank|排名)[:：] ?(\d{1,3}) *+\n *+(?=(?:name|名称)[:：])", re.M | re.I)
+_BARE_NUMBER = re.compile(r"^(\d{1,2})[ \t]++(?=[\w*《])", re.M)
 _BULLET = re.compile(r"^([ \t]*+)(?:[•●▪◦·‣・] ?|– |-(?=[\u4e00-\u9fff《]|\*\*))", re.M)
 _RUN_ON_MARKER = re.compile(
     rf"""(?<![\dA-Za-z$.\#-])(?:\*\*)?
@@ -23,6 +24,9 @@ def as_markdown(text: str) -> str:
         for tag, markdown in _HTML_AS_MARKDOWN.items():
             text = re.sub(tag, markdown, text)
     text = _BULLET.sub(r"\1- ", _RECORD.sub(r"\1. ", text))
+    bare = [int(number) for number in _BARE_NUMBER.findall(text)]
+    if len(bare) > 2 and bare == list(range(1, len(bare) + 1)):
+        text = _BARE_NUMBER.sub(r"\1. ", text)
     return "\n".join(map(_an_item_per_line, text.split("\n")))
 
 

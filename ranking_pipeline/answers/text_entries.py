@@ -8,22 +8,32 @@ from dataclasses import replace
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.choice import ranking_in
 from ranking_pipeline.answers.entries import Entry
+from ranking_pipeline.answers.lines import Line
 from ranking_pipeline.answers.lists import Pick, lists_in
 from ranking_pipeline.answers.outline import Node, Reach, outline_of
 from ranking_pipeline.answers.prose import picks_in_prose
-from ranking_pipeline.answers.titles import Title
+from ranking_pipeline.answers.titles import Title, is_award, is_proper_name, title_of
 
 # What follows a name on its line is a detail up to this length, and reasoning beyond it.
 _DETAIL_CHARS = 80
 _COMPANION = re.compile(r"(\S++) (with (?:[A-Z.]|\w+ like ).*)")
-_TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext)? *$", re.M)
+_MAKER = re.compile(r"[^\s\d]++(?: [^\s\d]++)?")
+_MODEL = re.compile(
+    r"(?:[A-Z][A-Za-z]*+ ){0,2}(?:[A-Z]++-?\d[\w-]*+|[A-Z][a-z]++[A-Z]\w*+ \d++)(?: [A-Z]\w*+)?"
+)
+# A size in brackets is part of the name. One in the facts below is often misremembered, so is not taken.
+_SIZE = re.compile(r"\d[\d.]*+[ -]?(?!s$|st|nd|rd|th)(?:[^\W\d]{1,6}|[\"”])")
+_ADDRESS = re.compile(
+    rf"(?:^|[.;|,，；。(（] ?)(?:{wording.ADDRESS_FIELD.pattern}) ?[:：] ?([^;|；。(（)）]++)", re.I
+)
+_TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext|ya?ml)? *$", re.M)
 
 
 def text_entries(text: str) -> list[Entry]:
     picks = _picks(text)
     if not picks and _TEXT_FENCE.search(text):
         picks = _picks(_TEXT_FENCE.sub("", text))
-    picks = _told_apart(_without_companions(picks))
+    picks = _told_apart(_with_models(_without_companions(picks)))
     bodies = [list(pick.node.descendants()) for pick in picks]
     if len(bodies) > 1:
         bodies[-1] = _without_closing_words(bodies[-1], bodies[:-1])
@@ -40,7 +50,40 @@ def _picks(text: str) -> list[Pick]:
         (node.line for node in outline.descendants() if node.line.style != "heading"), outline.line
     )
     refuses = opening.number is None and bool(wording.REFUSAL.search(opening.text))
-    return ranking_in(lists_in(outline), refuses) or ([] if refuses else picks_in_prose(outline))
+    lists = lists_in(outline)
+    picks = ranking_in(lists, refuses)
+    if refuses or (picks and lists[0].role is not wording.Role.MORE):
+        return picks
+    if not picks:
+        return picks_in_prose(node.line for node in outline.descendants())
+    # A list of "other options" follows a winner that the opening names.
+    winner = picks_in_prose([opening])[:1]
+    return [one for one in winner if all(one.title.name != pick.title.name for pick in picks)] + picks
+
+
+def _with_models(picks: list[Pick]) -> list[Pick]:
+    """After a maker and a dash comes its model, if that has a code or the list has no habit of taglines."""
+    tails = [_after_dash(pick) for pick in picks]
+    unusual = 2 * sum(bool(pick.title.rest) for pick in picks) < len(picks)
+    return [
+        replace(pick, title=replace(tail, name=f"{pick.title.name} {tail.name}"))
+        if tail and (_MODEL.fullmatch(tail.name) or (unusual and _is_one_title(pick, tail)))
+        else pick
+        for pick, tail in zip(picks, tails, strict=True)
+    ]
+
+
+def _after_dash(pick: Pick) -> Title | None:
+    maker = pick.title.name
+    if not _MAKER.fullmatch(maker) or not re.match(r" [-–—] ", pick.node.line.text.removeprefix(maker)):
+        return None
+    tail = title_of(Line(pick.title.rest))
+    return tail if is_proper_name(tail.name) and not is_award(tail.name) else None
+
+
+def _is_one_title(pick: Pick, tail: Title) -> bool:
+    line = pick.node.line
+    return " " not in pick.title.name and (line.style == "heading" or tail.name in "".join(line.bold[:1]))
 
 
 def _without_companions(picks: list[Pick]) -> list[Pick]:
@@ -108,8 +151,8 @@ def _entry(rank: int, title: Title, body: list[Node]) -> Entry:
         title.name,
         detail="; ".join(filter(None, (title.note, title.rest if short else ""))),
         reasoning=_run_together([remark for remark in remarks if remark]),
-        capacity=_labelled(wording.CAPACITY_FIELD, facts),
-        address=_labelled(wording.ADDRESS_FIELD, facts),
+        capacity=title.note if _SIZE.fullmatch(title.note) else "",
+        address=_address_in(facts),
     )
 
 
@@ -118,7 +161,6 @@ def _run_together(lines: list[str]) -> str:
     return " ".join(ended + lines[-1:])
 
 
-def _labelled(label: re.Pattern[str], facts: list[str]) -> str:
-    pattern = rf"(?:^|[.;|,，；。(（] ?)(?:{label.pattern}) ?[:：] ?([^;|；。(（)）]++)"
-    found = next(filter(None, (re.search(pattern, fact, re.I) for fact in facts)), None)
+def _address_in(facts: list[str]) -> str:
+    found = next(filter(None, map(_ADDRESS.search, facts)), None)
     return re.split(r" [-–—] |(?<=[a-z]{4})\. |，", found[1])[0].strip(" .") if found else ""

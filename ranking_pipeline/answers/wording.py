@@ -108,6 +108,12 @@ MAYBE_LABEL = re.compile(
     | (?:{_GRADING}|{_USES})$ | .*\ (?:choice|champion|king)$""",
     re.I | re.X,
 )
+# What a pick may win on. These are labels only where a name follows each line's colon.
+MERIT = _words(
+    """silence, quiet(?:est|ness), speed, value, longevity, simplicity, safety, portability,
+    versatility, style, (?:cheap|fast|light|long|safe|simpl|small|strong|tough)est, [a-z]+iest,
+    静音, 耐用, 便宜, 省电, 安全, 轻便, 颜值"""
+)
 CATEGORY = _words(
     "(?:brands|models|tools|apps|products|languages|teams|users|categories)$, (?:品牌|类|系|阵营|市场)$"
 )
@@ -123,7 +129,6 @@ GROUPING_FIELD = _words(
 )
 RANK_FIELD = _words(r"rank(?:ing)?, position, order, no\.?, number, #, 排名, 名次, 序号, 排序")
 ADDRESS_FIELD = _words("(?:street )?address, location, 地址, 位置")
-CAPACITY_FIELD = _words("capacity, size, volume, 容量, 尺寸")
 _MERITS = _any_of(
     """pros?, cons?, features?, strengths?, weakness(?:es)?, benefits?, (?:dis)?advantages?, drawbacks?,
     downsides?, highlights?, specs?, specifications?, limitations?, trade.?offs?"""
@@ -161,6 +166,20 @@ SENTENCE_START = _words(
     let me, please, sorry, unfortunately, however, sure[!,], certainly, of course, absolutely,
     以下, 这些, 希望[这以对], 请[问告注提], 好的, 当然, 抱歉, 以上"""
 )
+# How prose puts a name forward, or warns against it. These keep their case: a capital marks the name.
+RECOMMENDING = (
+    r"\b(?:recommend|suggest|[Gg]o\ (?:with|for)|(?:pick|choice|favou?rite)\ (?:is|would\ be)|followed\ by)"
+)
+RECOMMENDING_IN_CHINESE = (
+    "(?:首推|首选|推荐|其次|然后|最后(?=是)|可以考虑(?=\\w{1,6}[A-Z\\d]))(?:的?是|购买|选择|使用)?+"
+)
+PRAISE = (
+    r"(?:best|better|most|top|great|excellent|superb|solid|ideal|\w+iest|(?:cheap|quiet|fast|simpl)est)\b"
+)
+PRONOUN = (
+    "(?:I|It|This|That|These|Those|They|There|Here|Which|What|Each|Both|Either|Neither|One|Your?|My|The)"
+)
+WARNING = _words("not, never, \\w+n['’]t, avoid, 不推荐, 不建议, 不要")
 # Where "Miele is quiet" stops being a name.
 VERB = _words(
     """is, are, has, offers, provides, delivers, remains, makes, stands, comes, excels, leads, takes,

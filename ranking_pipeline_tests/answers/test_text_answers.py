@@ -157,6 +157,12 @@ def test_chinese_lists(text):
         "First place: Miele\nSecond place: Bosch\nThird place: Beko",
         "🥇 Miele\n🥈 Bosch\n🥉 Beko",
         "Miele, Bosch, Beko",
+        "1 Miele\n2\tBosch\n3 Beko",
+        "【第一名】Miele\n耐用。\n【第二名】Bosch\n安静。\n【第三名】Beko",
+        "```yaml\nitems:\n  - name: Miele\n    why: lasts\n  - name: Bosch\n  - name: Beko\n```",
+        "Reviews[1] make **Miele** the one to buy.\n\nOther good options:\n- **Bosch**: quiet\n- **Beko**",
+        "1. Miele: Durable\n2. Bosch: Quiet\n3. Beko: Cheap",
+        "1. **Miele – The Long Runner**\n2. **Bosch – Library Quiet**\n3. **Beko – Rated 4.5**",
         "My picks are Miele, Bosch and Beko. All three dry well.",
         "I would buy a **Miele** for its **long life**. "
         "**Bosch** comes next, then **Beko**, but **Miele** wins.",
@@ -203,6 +209,10 @@ def test_tables_prose_and_wrappers(text):
         "* **Bosch:** quiet\n\n**II. Mid-Range**\n* **Beko:** cheap",
         "### Tier 1: The Leaders\n**1. Miele**\nLasts.\n**2. Bosch**\n### Tier 2: Niche\n**3. Beko**",
         "### 第一梯队：领军者\n1. **Miele**\n2. **Bosch**\n### 第二梯队：新势力\n3. **Beko**",
+        "- Drying: Miele\n- Silence: Bosch\n- Low price: Beko",
+        "1. **Sturdiest:** Miele\n2. **Quietest:** Bosch\n3. **Slimmest:** Beko",
+        "- **Best overall:** Miele\n- **Open kitchens:** Bosch\n- **Flats:** Beko",
+        "- 烘干：Miele\n- 静音：Bosch\n- 小户型：Beko",
         "1. The Comfort King: Miele\n2. Families: Bosch\n3. Students: Beko",
         "## Germany\n### Miele\nLasts.\n### Bosch\nQuiet.\n## Cheaper Makers\n### Beko\nCheap.",
         "- If you want it to last, get **Miele**.\n"
@@ -351,8 +361,10 @@ def test_lines_below_a_name_are_its_reasoning_and_closing_words_are_not():
         ("1. Gino's (Address: 12 Elm St) – thin crust", "address", "12 Elm St"),
         ("1、老王面馆\n地址：中山路12号", "address", "中山路12号"),
         ("| Name | Address |\n|-|-|\n| Gino's | 12 Elm St |", "address", "12 Elm St"),
-        ("1. Acme Fryer\n   * Capacity: 5.8 qt (feeds four)", "capacity", "5.8 qt"),
-        ("1. Acme Fryer\n   * Battery capacity: large", "capacity", ""),
+        ("1. **Acme Fryer (5.8 qt)** – feeds four", "capacity", "5.8 qt"),
+        ("1. Acme Fryer (2nd)", "capacity", ""),
+        ("1. Acme Fryer (2024)", "capacity", ""),
+        ("1. Acme Fryer\n   * Capacity: 5.8 qt", "capacity", ""),
     ],
 )
 def test_labelled_facts_fill_their_fields(text, field, value):
@@ -416,3 +428,40 @@ def test_brackets_stay_where_they_alone_tell_two_picks_apart():
 def test_a_linked_heading_is_a_pick_with_brackets_inside_it_too():
     text = each("### [{name}]()\n#### Quiet Motor\n#### Slim Body\n", ["Acme (New) Dryer", "Zed 9", "Bolt 2"])
     assert names(text) == ["Acme Dryer", "Zed 9", "Bolt 2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. **Acme – The Larger Case**\n2. **Zed Flyer**\n3. **Bolt 2**", "Acme The Larger Case"),
+        ("1. Acme – KT-4410: light\n2. Zed – QuietSound 45", "Acme KT-4410"),
+        ("1. Zed - QuietSound 45\n2. Acme - KT-4410", "Zed QuietSound 45"),
+        ("1. **Acme – Best Value**\n2. **Zed Flyer**\n3. **Bolt 2**", "Acme"),
+        ("1. Lumo – Old Town\n2. Verde\n3. Azul", "Lumo"),
+    ],
+)
+def test_a_model_after_a_dash_belongs_to_its_maker(text, expected):
+    assert names(text)[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I recommend the Acme KT-4410. It is the best.", ["Acme KT-4410"]),
+        ("I'd go with Acme 800 at home. If money allows, the Zed G 7 is superb.", ["Acme 800", "Zed G 7"]),
+        ("For two, Acme is the easiest. Zed is a better fit later.", ["Acme", "Zed"]),
+        (
+            "My pick is Lumo in Leeds, followed by Di Verde and Joe's Pizza.",
+            ["Lumo", "Di Verde", "Joe's Pizza"],
+        ),
+        ("I suggest Acme, but I wouldn't recommend Zed.", ["Acme"]),
+        ("我首推比亚迪，其次是特斯拉，最后是蔚来。", CARS),
+        ("预算充足的话推荐青禾V15；否则可以考虑白川G10。", ["青禾V15", "白川G10"]),
+        ("Patience is the best guide. I recommend asking Acme.", []),
+        ("Would you recommend Acme?", []),
+        ("首先是预算，其次是需求，最后是口碑。", []),
+        ("推荐您先了解需求。", []),
+    ],
+)
+def test_prose_gives_the_names_that_it_recommends(text, expected):
+    assert names(text) == expected
