@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from ranking_pipeline.names.profile import Profile
+from ranking_pipeline.names.words import is_unspaced
 
 # Names that share only one word, or the start or end of one, are compared while they are no more than this.
 _SMALL_GROUP = 6
@@ -66,7 +67,8 @@ def _identities(profile: Profile) -> Iterator[str]:
 def _hints(profile: Profile) -> Iterator[str]:
     """Keys that survive a typo, other spacing, or other letters around a part number's digits."""
     if core := "".join(profile.core):
-        yield from (f"{core[:4]}…", f"…{core[-4:]}")
+        width = 2 if is_unspaced(core) else 4
+        yield from (f"{core[:width]}…", f"…{core[-width:]}")
     yield from profile.initials
     yield from ("#" + "".join(_DIGITS.findall(code)) for code in profile.part_numbers)
 

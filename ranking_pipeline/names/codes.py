@@ -13,7 +13,8 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _FRACTION = re.compile(r"(?<![\w.-])(\d{1,3})[ -]([1357])/([248])\b")
 # "6-in-1" and "2-basket" count something, whether or not it is a listed unit.
 _COUNT = re.compile(r"(?<![\w.-])(\d{1,3})(?:[ -]in[ -](?:1|one)|-([a-z]{4,}?|bit|way|ply)s?)\b(?!-?\d)")
-_DIMENSIONS = re.compile(r"(?<![\w.-])(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?)(?![\w-])")
+# Without spaces, a long number by a single digit is a model: 900X5.
+_DIMENSIONS = re.compile(r"(?<![\w.-])(?!\d{3,}x\d\b)(\d+(?:\.\d+)?) ?[x×] ?(\d+(?:\.\d+)?)(?![\w-])")
 _CHUNK = re.compile(r"[a-z\d]+(?:[-/.][a-z\d]+)*")
 _FIRST_WORD = re.compile(r"^ *[a-z]+ ")
 _RANGE = re.compile(r"\b\d+(?: series|-up)\b")
@@ -34,14 +35,15 @@ def take_measures(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Measure
     """The text without its sizes, and the sizes."""
     measures: list[Measure] = []
 
-    def take(unit: str, *sizes: str) -> str:
-        measures.extend((float(size), vocabulary.units.get(unit) or Unit(unit, unit, 1)) for size in sizes)
+    def take(name: str, *sizes: str, is_count: bool = False) -> str:
+        unit = vocabulary.units.get(name) or Unit(name, name, 1, is_count)
+        measures.extend((float(size), unit) for size in sizes)
         return " "
 
     text = _THOUSANDS.sub("", text)
     text = _FRACTION.sub(lambda found: f"{int(found[1]) + int(found[2]) / int(found[3]):g}", text)
     text = _DIMENSIONS.sub(lambda found: take("by", found[1], found[2]), text)
-    text = _COUNT.sub(lambda found: take(found[2] or "in one", found[1]), text)
+    text = _COUNT.sub(lambda found: take(found[2] or "in one", found[1], is_count=True), text)
     text = vocabulary.measure.sub(lambda found: take(found[2], found[1]), text)
     text = vocabulary.standard.sub(lambda found: take(found[1].replace("-", ""), found[2]), text)
     return text, tuple(measures)

@@ -13,10 +13,10 @@ from ranking_pipeline.names.codes import (
 )
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import is_typo
+from ranking_pipeline.names.words import is_typo, is_unspaced
 
 # Longer names are descriptions, where a stray number is a specification and not a generation.
-_LONGEST_MODEL_NAME = 5
+LONGEST_MODEL_NAME = 5
 
 
 def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> str:
@@ -46,7 +46,7 @@ def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> str:
 def share_part_number(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
     for one, other in ((left, right), (right, left)):
         for code in one.part_numbers:
-            if code[:4] not in other.joined:
+            if code[:4] not in other.joined or f"{code}series" in other.pairs:
                 continue
             if _has(other, code, vocabulary):
                 return True
@@ -97,7 +97,7 @@ def _numbers_differ(left: Profile, right: Profile, vocabulary: Vocabulary, ident
         return True
     own_left, own_right = ([code for code in own if not is_year(code)] for own in (own_left, own_right))
     if identified:
-        names_only = max(len(left.core), len(right.core)) <= _LONGEST_MODEL_NAME
+        names_only = max(len(left.core), len(right.core)) <= LONGEST_MODEL_NAME
         if names_only and all(any(not is_part_number(code) for code in own) for own in (own_left, own_right)):
             return True
         return _extends_code(left, right, own_left) or _extends_code(right, left, own_right)
@@ -132,9 +132,9 @@ def _follows_part_number(word: str, profile: Profile, other: Profile) -> bool:
 
 def adds_generation(one: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
     """`Vista 2` is not `Vista`; a year, a part number or a stray `5.1` only says more about it."""
-    if not one.numbers or vocabulary.kind == "tip" or len(other.core) > _LONGEST_MODEL_NAME:
+    if not one.numbers or vocabulary.kind == "tip" or len(other.core) > LONGEST_MODEL_NAME:
         return False
-    if len(one.core) > _LONGEST_MODEL_NAME and share_model_name(one, other):
+    if len(one.core) > LONGEST_MODEL_NAME and share_model_name(one, other):
         return False
     for code in _own_numbers(one, other, vocabulary):
         stray = "." in code and one.sequence[one.sequence.index(code) - 1] not in one.core
@@ -145,7 +145,7 @@ def adds_generation(one: Profile, other: Profile, vocabulary: Vocabulary) -> boo
 
 def _adds_letter(one: Profile, other: Profile) -> bool:
     """`HD 800 S` is not `HD 800`."""
-    return len(one.core) <= _LONGEST_MODEL_NAME and any(
+    return len(one.core) <= LONGEST_MODEL_NAME and any(
         len(letter) == 1
         and letter.isalpha()
         and letter not in other.every
@@ -194,7 +194,10 @@ def _product_conflict(left: Profile, right: Profile, vocabulary: Vocabulary, ide
     if _has_other_model(left, right) and _has_other_model(right, left):
         return "model"
     last = left.part_numbers[-1:] + right.part_numbers[-1:]
-    if _series_differ(left, right) or (len(last) == 2 and differ_in_suffix(*last, vocabulary.model_suffixes)):
+    unshared = [code for code in last if code not in left.part_numbers or code not in right.part_numbers]
+    if _series_differ(left, right) or (
+        len(unshared) == 2 and differ_in_suffix(last[0], last[1], vocabulary.model_suffixes)
+    ):
         return "number"
     if _is_accessory(left, right, vocabulary, identified) or _is_accessory(
         right, left, vocabulary, identified
@@ -213,6 +216,8 @@ def _has_other_model(one: Profile, other: Profile) -> bool:
 def brands_differ(left: Profile, right: Profile) -> bool:
     """Where no field gives the brand it is the first word, unless that is the part number."""
     one, other = (each.brand or "".join(each.words[:1]) for each in (left, right))
+    if is_unspaced(one) != is_unspaced(other) and left.part_numbers and right.part_numbers:
+        return False  # 索尼 may be Sony, and the part numbers will tell
     if any(
         code.startswith(word) for word, each in ((one, left), (other, right)) for code in each.part_numbers
     ):

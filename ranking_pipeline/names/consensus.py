@@ -9,7 +9,7 @@ from ranking_pipeline.names.candidates import candidate_pairs
 from ranking_pipeline.names.conflicts import conflict
 from ranking_pipeline.names.decisions import Decisions
 from ranking_pipeline.names.items import Item, Spelling, spellings_of, unique_names
-from ranking_pipeline.names.levels import Verdict, are_rivals, compare
+from ranking_pipeline.names.levels import MORE_DETAILS, WORD_IN_FRONT, Verdict, are_rivals, compare
 from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NearMiss
 from ranking_pipeline.names.spelling import spelling_key
 from ranking_pipeline.names.vague import vague_spellings
@@ -44,6 +44,24 @@ class _Evaluation:
             one, other = spellings[first], spellings[second]
             if verdict := compare(one.profile, other.profile, rules, self.vocabulary):
                 self.verdicts[one][other] = self.verdicts[other][one] = verdict
+        settled = [(a, b) for a in spellings for b in self.verdicts[a] if self._doubt_is_settled(a, b)]
+        for one, other in settled:
+            self.verdicts[one][other] = Verdict(True, "overlap", 1.0)
+
+    def _doubt_is_settled(self, one: Spelling, other: Spelling) -> bool:
+        """For a name that holds the whole of another, where no model lists both."""
+        doubt = self.verdicts[one][other].rule
+        if doubt not in (WORD_IN_FRONT, MORE_DETAILS) or not one.named_by.isdisjoint(other.named_by):
+            return False
+        if doubt == WORD_IN_FRONT:
+            # Several models use `Jira` alone, so it is a whole name.
+            return len(min(one, other, key=lambda each: len("".join(each.profile.core))).named_by) > 1
+        # `Foodi 8 qt` shows that `Foodi` and `DZ201 Foodi 8 qt` are one.
+        return any(
+            self.verdicts[one][between].matches and self.verdicts[other][between].matches
+            for between in self.verdicts[one].keys() & self.verdicts[other].keys()
+            if between.profile.measures
+        )
 
     def merge(self) -> Merging:
         items = [Item(spelling) for spelling in sorted(self.verdicts, key=self._precedence)]
@@ -99,6 +117,8 @@ class _Evaluation:
                 o for o in fits.get(item, ()) if o in kept and o not in torn[item] and item not in torn[o]
             ]
             if len(options) > 1:
+                # `AI` is nearer to `AI and Robotics`, which names it, than to `AI Ethics`.
+                options = [o for o in options if item.head.profile.core in o.head.profile.parts] or options
                 undecided = self._torn_between(item, options, rivals=True)
                 options = [other for other in options if other not in undecided]
                 options.sort(key=lambda other: (-fits[item][other].similarity, kept[other]))

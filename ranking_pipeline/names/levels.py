@@ -1,11 +1,12 @@
 """Comparing two names: the match levels, in order. A conflict overrules each of them."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rapidfuzz.distance import Indel
 
 from ranking_pipeline.names.conflicts import (
+    LONGEST_MODEL_NAME,
     adds_generation,
     brands_differ,
     conflict,
@@ -16,7 +17,10 @@ from ranking_pipeline.names.conflicts import (
 from ranking_pipeline.names.model import MergeRules
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import is_typo
+from ranking_pipeline.names.words import has_digit, is_typo, is_unspaced
+
+# The doubts that an evaluation's other names and picks can settle.
+WORD_IN_FRONT, MORE_DETAILS = "a word in front", "more details"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,31 +49,32 @@ def compare(left: Profile, right: Profile, rules: MergeRules, vocabulary: Vocabu
     # No conflict as such: `Anker Q30` and `Soundcore Q30` may both join `Anker Soundcore Q30`.
     if rules.kind == "product" and brands_differ(left, right):
         return None
-    if verdict.matches and (
-        adds_generation(left, right, vocabulary) or adds_generation(right, left, vocabulary)
-    ):
+    numbered = adds_generation(left, right, vocabulary) or adds_generation(right, left, vocabulary)
+    if verdict.matches and numbered and not (_same_fields(left, right) and has_digit("".join(left.model))):
         return Verdict(False, "one has a number", _alike(left, right))
     return verdict
 
 
+def _same_fields(one: Profile, other: Profile) -> bool:
+    given = bool(one.brand and one.model)
+    return given and (one.brand, "".join(one.model)) == (other.brand, "".join(other.model))
+
+
 def _identity(short: Profile, long: Profile, vocabulary: Vocabulary) -> Verdict | None:
-    same_fields = (
-        short.model
-        and short.brand
-        and short.brand == long.brand
-        and "".join(short.model) == "".join(long.model)
-    )
-    if not (same_fields or share_part_number(short, long, vocabulary)):
+    if not (_same_fields(short, long) or share_part_number(short, long, vocabulary)):
         if not share_model_name(short, long):
             return None
-        if _word_after_model(short, long) and _word_after_model(long, short):
+        described = len(long.core) > LONGEST_MODEL_NAME
+        if _narrows_model(short, long, described) and _narrows_model(long, short, described):
             return Verdict(False, "longer model name", _alike(short, long))
     return Verdict(True, "identity", 1.0, _say_as_much(short, long) and set(short.core) == set(long.core))
 
 
-def _word_after_model(one: Profile, other: Profile) -> bool:
+def _narrows_model(one: Profile, other: Profile, described: bool) -> bool:
+    """By a word of its own right after the model number, or anywhere in a description."""
+    own = lacking(one, other)
     return any(
-        before in one.model_name[-1:] and word in lacking(one, other)
+        word in own and (before in one.model_name[-1:] or (described and word not in one.numbers))
         for before, word in pairwise(one.sequence)
     )
 
@@ -111,6 +116,8 @@ def _likeness(short: Profile, long: Profile, rules: MergeRules, vocabulary: Voca
 def lacking(one: Profile, other: Profile) -> list[str]:
     """The core words of one name that the other has not, however they are spaced."""
     words = [word for word in one.core if word not in other.every and word not in other.pairs]
+    if not other.joined.isascii():
+        words = [word for word in words if not (is_unspaced(word) and word[1:] and word in other.joined)]
     if words and not one.pairs.isdisjoint(other.every):
         glued = {word for pair in pairwise(one.sequence) if "".join(pair) in other.every for word in pair}
         words = [word for word in words if word not in glued]
@@ -133,19 +140,24 @@ def _one_slip(missing: list[str], extra: list[str]) -> bool:
 
 
 def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
-    sizes = {unit.base for _, unit in long.measures} ^ {unit.base for _, unit in short.measures}
+    sizes = _unshared_sizes(short, long)
+    words = [word for word in extra if word not in long.numbers and word not in vocabulary.choices]
+    named = set(takewhile(lambda word: word != "with", long.sequence))
+    if not sizes and words == extra and named.isdisjoint(extra):
+        return ""  # `with Pump` is a feature
     if len(short.core) == 1 and not short.numbers:
         # The one word may be a model (`Infuser`), but is more often the brand.
-        return "brand only" if extra or sizes else ""
-    words = [word for word in extra if word not in long.numbers]
-    # One size or colour says more about the same product. With more, the shorter name may be a whole range.
-    choices = [word for word in extra if word in vocabulary.choices]
-    details = len(sizes) + bool(choices) + max(0, len(words) - 1)
-    if details > 1 or (details and len(extra) > len(choices)):
-        return "more details"
-    words = [word for word in words if word not in choices]
+        return "brand only"
+    # One size, colour or code says more about the same product. With more, the shorter name may be a range.
+    colour, code = not vocabulary.choices.isdisjoint(extra), any(word in long.numbers for word in extra)
+    details = len(sizes) + colour
+    described = code or len(long.core) > LONGEST_MODEL_NAME + 1
+    if details + code > 1 or (details and words) or (described and len(words) > 1):
+        return MORE_DETAILS
+    # Words after `Lucid Air` name a model; after `Theragun Prime Plus`, they describe one.
+    complete = short.numbers or (len(short.core) > 2 and short.core[-1] in short.variants)
     for before, after in pairwise(long.sequence):
-        sub_model = before == short.core[-1] and after in words and len(words) <= 2 and not short.numbers
+        sub_model = before == short.core[-1] and after in words and not complete
         other_line = (
             before in words
             and before != long.core[0]
@@ -158,6 +170,13 @@ def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: 
     return ""
 
 
+def _unshared_sizes(one: Profile, other: Profile) -> set[str]:
+    """What only one name measures. Beside a size that both give, a count (`6-in-1`) is only a feature."""
+    left, right = ({unit.base for _, unit in each.measures} for each in (one, other))
+    counts = {unit.base for _, unit in (*one.measures, *other.measures) if unit.is_count}
+    return (left ^ right) - counts if (left & right) - counts else left ^ right
+
+
 def _name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
     own_short, own_long = _own_weak_words(short, long), _own_weak_words(long, short)
     if not extra:
@@ -165,9 +184,20 @@ def _name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Voc
         return "different generic words" if differ or sorts_differ(short, long) else ""
     if all(any(is_typo(word, other) for other in own_short) for word in extra) or short.core in long.parts:
         return ""
-    one_word, other_start = len(short.core) == 1, long.core[0] in extra
-    weak = (one_word or other_start) if vocabulary.kind == "brand" else (one_word and other_start)
-    return "shared words" if own_short or weak or short.aside - long.every else ""
+    if own_short or short.aside - long.every:
+        return "shared words"
+    # One word is part of too many names. A place may add its district, but `Google Sheets` is not `Google`.
+    if len(short.core) == 1 and (vocabulary.kind == "brand" or not long.core[0].startswith(short.core[0])):
+        return WORD_IN_FRONT if _adds_word_in_front(short, long) else "shared words"
+    return ""
+
+
+def _adds_word_in_front(short: Profile, long: Profile) -> bool:
+    """As a maker's name does: `Atlassian Jira`, `阿里钉钉`."""
+    word = short.core[0]
+    if is_unspaced(word) and len(long.core) == 1:
+        return long.core[0][2:] == word
+    return long.core[1:] == (word,) and (long.core[0], word) in pairwise(long.sequence)
 
 
 def _own_weak_words(one: Profile, other: Profile) -> set[str]:
@@ -176,7 +206,7 @@ def _own_weak_words(one: Profile, other: Profile) -> set[str]:
 
 def _tip_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
     # `Healthcare Technology` is a kind of healthcare, and not what is meant by `Technology`.
-    leads = any(part[:1] == short.core for part in long.parts)
+    leads = any(part[0].startswith(short.core[0]) for part in long.parts if part)
     return "shared words" if extra and len(short.core) == 1 and not leads else ""
 
 

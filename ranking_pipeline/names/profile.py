@@ -71,10 +71,15 @@ def _profile(
         _given(field, vocabulary) for field in (brand, model, capacity, address)
     )
     measures: tuple[Measure, ...] = ()
-    if brand or model or capacity:
-        text = f"{_unsaid(brand, text)} {text} {_unsaid(model, text)} ({capacity})"
+    if brand or model:
+        text = f"{_unsaid(brand, text)} {text} {_unsaid(model, text)}"
     if vocabulary.kind == "product" and has_digit(text):
         text, measures = take_measures(text, vocabulary)
+    if capacity:
+        # Only the size counts: the "classic" of "64 oz classic jar" makes no other product.
+        rest, sizes = take_measures(capacity, vocabulary)
+        kept = (word for word in terms(rest, vocabulary) if has_digit(word) or word in vocabulary.choices)
+        text, measures = f"{text} ({' '.join(kept)})", measures + sizes
     if vocabulary.kind == "brand":
         text = _ENDORSEMENT.sub(r" (\1)", text)
     outside, inside = _ASIDE.sub(" ", text), ", ".join(_ASIDE.findall(text))
@@ -120,6 +125,8 @@ def terms(folded: str, vocabulary: Vocabulary) -> list[str]:
     words = plain_words(folded)
     if not folded.isascii():
         peel, question = vocabulary.phrases.peel, vocabulary.question_text
+        if vocabulary.kind == "tip":
+            words = [part for word in words for part in vocabulary.phrases.cut(word) if part != "的"]
         words = [part for word in words for part in (peel(word, question) if is_unspaced(word) else [word])]
     return vocabulary.phrases.join(words)
 

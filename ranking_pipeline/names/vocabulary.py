@@ -26,6 +26,7 @@ class Unit:
     name: str
     base: str
     size: float
+    is_count: bool = False
 
 
 @dataclass(frozen=True, eq=False)

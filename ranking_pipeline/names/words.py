@@ -77,6 +77,8 @@ class Phrases:
                 first = "".join(spellings[0])
                 self._terms.setdefault("".join(words), self._terms.get(first, first))
                 self._starts.update("".join(words[:count]) for count in range(1, len(words)))
+        unspaced = sorted(filter(is_unspaced, self._terms), key=len, reverse=True)
+        self._unspaced = re.compile(f"({'|'.join(map(re.escape, unspaced)) or '(?!)'})")
 
     def term(self, entry: str) -> str:
         first = "".join(plain_words(entry.partition("=")[0]))
@@ -94,6 +96,10 @@ class Phrases:
             joined.append(term)
             start = after
         return joined
+
+    def cut(self, run: str) -> list[str]:
+        """Cut a sentence that has no spaces at every listed word."""
+        return list(filter(None, self._unspaced.split(run)))
 
     def peel(self, run: str, question: str) -> list[str]:
         """Cut listed words, and the question's, off the ends of a run that has no spaces to cut at."""

@@ -105,6 +105,37 @@ def test_a_product_known_by_two_makers_is_one_item():
     assert len(items(lists("KT-4410", "KT-4410", "Zorvex KT-4410", "Lumo KT-4410"), "product")) == 3
 
 
+@pytest.mark.parametrize(
+    ("kind", "short", "long"),
+    [("brand", "Lumo", "Zorvex Lumo"), ("brand", "青禾", "白川青禾"), ("place", "青禾居", "北京青禾居")],
+)
+def test_a_word_in_front_merges_where_several_models_use_the_name_alone(kind, short, long):
+    assert items(lists(short, short, long), kind) == {short: {short, long}}
+    assert near(lists(short, long), kind) == [(short, long, "a word in front")]
+    assert len(items(lists(short, f"{short}, {long}"), kind)) == 2
+
+
+def test_a_known_name_does_not_take_in_every_name_that_holds_it():
+    assert len(items(lists("Lumo", "Lumo", "The Lumo Atlas", "Children of Lumo"), "brand")) == 3
+
+
+def test_a_tip_joins_the_item_that_names_it_as_a_part():
+    mentions = lists(*["AI and Robotics", "AI Ethics"] * 2, "AI Basics")
+    assert items(mentions, "tip")["AI and Robotics"] == {"AI and Robotics", "AI Basics"}
+
+
+def test_equal_brand_and_model_fields_outweigh_an_abbreviation():
+    mentions = [Mention(name, "Zorvex", "QuietSound 45") for name in ("Zorvex QS45", "Zorvex QuietSound 45")]
+    assert len(items(mentions, "product")) == 1
+
+
+def test_a_name_between_two_settles_a_doubt_about_details():
+    short, between, long = "Zorvex Duet", "Zorvex Duet 8 qt", "Zorvex DK301 Duet 8 qt"
+    assert near(lists(short, short, long), "product") == [(short, long, "more details")]
+    assert items(lists(short, short, between, long), "product") == {short: {short, between, long}}
+    assert items(lists(short, short, between, long, "Zorvex Duet 10 qt"), "product")[short] == {short}
+
+
 def test_no_chains():
     mentions = [
         Mention("Solar Power Storage", picks=3),
@@ -180,6 +211,7 @@ def test_structured_fields_identify_and_separate_products():
         (("Sony", "WH-1000XM5", ""), ("", "", "")),
         (("Sony", "WH-1000XM5", "N/A"), ("Sony Corporation", "1000XM5", "30-hour battery")),
         (("Sony", "WH-1000XM5", "Standard"), ("Sony", "WH-1000XM5 Wireless", "Over-ear, 30mm")),
+        (("Sony", "WH-1000XM5", "250 g"), ("Sony", "WH-1000XM5", "250 g, classic fit, in a case")),
         (("Sony", "WH-1000XM5", "Large"), ("Sony", "WH1000XM5/B", "One size")),
     ],
 )
@@ -249,6 +281,10 @@ def test_vague_names():
         "Sony Headphones, Purple Mattress, Kindle, Lumo, Lumo Vista, Bose QC45", "Purple Mattress"
     )
     assert vague(products, "product") == {"Sony Headphones", "Lumo"}
+    assert vague(lists("附近的餐厅, 北京烤鸭店, 青禾居"), "place", question="北京哪家烤鸭店最好？") == {
+        "附近的餐厅",
+        "北京烤鸭店",
+    }
     assert vague(lists("Home Depot, Local Bank, Go"), "brand") == {"Local Bank"}
     assert vague(lists("Stocks, Technology"), "tip", question="Best investment sectors?") == set()
 

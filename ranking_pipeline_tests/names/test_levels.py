@@ -27,6 +27,12 @@ SAME = {
         Zorvex KT-4410 Kettle | Zorvex Glass Kettle KT4410BK
         Zorvex Roadster | 2025 Zorvex Roadster
         Canon EOS R6 Mark II | Canon R6 Mark II
+        Zorvex QN-900X5 | Zorvex 900X5
+        Zorvex 50-Pint Dehumidifier | Zorvex 50 Pint Dehumidifier with Built-in Pump
+        Zorvex Duet 8 qt | Zorvex DK301 Duet 8-Quart 6-in-1 2-Basket Air Fryer
+        Zorvex Pulse Prime Plus | Zorvex Pulse Prime Plus Heated Recovery Massager
+        Zorvex Stride 7 Earbuds | Zorvex Stride 7 True Wireless Headphones
+        索尼 WH-1000XM5 | Sony WH-1000XM5
         索尼 WH-1000XM5 耳机 | 索尼WH-1000XM5
         华为Mate 60 Pro | 华为 Mate60 Pro 手机
     """,
@@ -42,6 +48,7 @@ SAME = {
         Lumo | Lumo Beverly Hills
         Joe's (12 Main St) | Joe's Pizza (12 Main Street)
         青禾烤鸭店 | 青禾
+        青禾人家 | 青禾人家烤鸭
     """,
     "brand": """
         Blue Fern | BLUEFERN
@@ -51,6 +58,7 @@ SAME = {
         Zorvex | Zorvex USA
         Zorvex | zorvex.com
         Go | Golang
+        Lumo Paint Studio | Zorvex Lumo Paint Studio
         Node.js | NodeJS
         Vue | Vue.js
         AWS | Amazon Web Services
@@ -68,6 +76,11 @@ SAME = {
         Don't skip breakfast | Never skip breakfast
         Avoid sugar | No sugar
         Healthcare | Healthcare Technology
+        多喝水 | 每天多喝水
+        保持充足睡眠 | 保证充足的睡眠
+        定期锻炼 | 锻炼身体
+        人工智能 | 人工智能与机器学习
+        不要熬夜 | 别熬夜
     """,
 }
 APART = {
@@ -107,6 +120,12 @@ APART = {
         Sennheiser HD 800 | Sennheiser HD 800 S
         PlayStation 5 | PlayStation 5 Digital Edition
         华为Mate 60 | 华为Mate 60 Pro
+        Zorvex Calm Ultra Earbuds | Zorvex Calm Ultra Headphones
+        Zorvex Frame 4x6 | Zorvex Frame 5x7
+        Zorvex Book | Zorvex Book with M3
+        Zorvex 50-Pint Dehumidifier | Zorvex Cube 50-Pint Dehumidifier with Pump
+        Zorvex 30700 Series Corner Desk | Zorvex 30741NN 30700 Standing Desk
+        索尼 WH-1000XM4 | Sony WH-1000XM5
     """,
     "place": """
         La Nova | La Noce
@@ -118,6 +137,7 @@ APART = {
         Joe's Pizzeria | Joe's Bakery
         Joe's (12 Main St) | Joe's (99 Elm St)
         Joe's (Brooklyn) | Joe's (Queens)
+        Marco's | Don Marco's
         Pier 39 | Pier 17
         Lumo Grill | Lumo Verde
         North End Grill | South End Grill
@@ -153,6 +173,11 @@ APART = {
         Technology | Healthcare Technology
         Data Science | Computer Science
         喝咖啡 | 不要喝咖啡
+        熬夜 | 不熬夜
+        吃甜食 | 少吃甜食
+        多吃主食 | 少吃主食
+        科技 | 医疗科技
+        数学 | 数据科学
     """,
 }
 

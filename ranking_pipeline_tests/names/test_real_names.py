@@ -65,7 +65,7 @@ def test_comparing_every_pair_would_give_the_same_items(evaluations, monkeypatch
     ("file", "kind", "least_precision", "least_f1"),
     [
         ("abt_buy", "product", 95, 88),
-        ("walmart_amazon", "product", 83, 64),
+        ("walmart_amazon", "product", 84.9, 64),
         ("fodors_zagats", "place", 95, 93),
         ("nsi_brands", "brand", 90, 65),
     ],
