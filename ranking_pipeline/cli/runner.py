@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import dagster as dg
+import sqlalchemy
 from sqlalchemy.exc import DatabaseError
 
 from ranking_pipeline.cli.instance import instance_folder
@@ -71,6 +72,14 @@ class Runner:
             if not self._said.issuperset(finding.message.splitlines()):
                 self._said.update(finding.message.splitlines())
                 complain(finding.heading + finding.message, "red" if finding.fails else "yellow")
+
+
+@sqlalchemy.event.listens_for(sqlalchemy.Engine, "connect")
+def _write_history_without_syncing(connection: object, _: object) -> None:
+    # Dagster would sync the disk several times per event, which is half of a run's time. Nothing rests on
+    # its history: if a power cut damages it, the folder can be deleted.
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ _GITIGNORE = """\
 # Outputs. record/ holds the evidence and cannot be made again: back it up.
 /record/
 /rankings.duckdb*
-/site*/
+/site
 /dagster/
 /.*/
 !/.github/
