@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from ranking_pipeline.cli.terminal import complain, print_table, say
+from ranking_pipeline.config.settings import load_settings
 from ranking_pipeline.config.topics import load_topic, load_topics
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.live.budget import Budget, dollars
@@ -23,6 +24,13 @@ def print_estimate(home: Home, names: Sequence[str], offline: bool, new_evaluati
         _print_totals(home, lines)
     else:
         say("No panel, normaliser or Places call would be made.")
+    agents = load_settings(home).agents
+    has_pages = any(not names or topic in named for topic in topics.measured)
+    if has_pages and not offline and (agents.writer or agents.quality or agents.auditor):
+        say(
+            "Not estimated: the agents' calls about new or changed measured pages. The caps cover them.",
+            "yellow",
+        )
     return not problems
 
 

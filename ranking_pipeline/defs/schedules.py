@@ -7,10 +7,11 @@ the next one catches up with one run.
 import dagster as dg
 
 from ranking_pipeline.config.topics import load_topics
-from ranking_pipeline.defs.jobs import PANEL_JOB
+from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.pipeline.live.upkeep import partitions_to_start
+from ranking_pipeline.pipeline.measured.collect import refresh_due
 
 # Early in the UTC day, so that all languages of a brand index are asked within it.
 DAILY = "0 3 * * *"
@@ -39,3 +40,13 @@ monthly_consensus_topics = _panel_schedule(
     "consensus",
     "Asks each consensus topic again every 30 days, or its `refresh_days`.",
 )
+
+
+@dg.schedule(
+    DAILY,
+    job=MEASURED_JOB,
+    execution_timezone="UTC",
+    description="Downloads the data of each measured page again every 30 days, or its `refresh_days`.",
+)
+def monthly_measured_pages(options: RunOptions) -> dg.RunRequest | dg.SkipReason:
+    return dg.RunRequest() if refresh_due(options.home) else dg.SkipReason(_NOTHING_DUE)

@@ -41,6 +41,7 @@ def test_schedules_start_off_and_request_every_language_that_is_due(home, server
                 ]
     assert requested["weekly_brand_indexes"] == ["index__en", "index__zh"]
     assert requested["monthly_consensus_topics"] == ["tips__en"]
+    assert requested["monthly_measured_pages"] == []
 
 
 def test_failed_runs_and_overdue_refreshes_are_posted_once(home, server, monkeypatch, days):

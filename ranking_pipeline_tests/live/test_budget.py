@@ -9,9 +9,12 @@ from ranking_pipeline.errors import UserError
 from ranking_pipeline.pipeline.live.budget import Budget, Stopped
 from ranking_pipeline.pipeline.live.caller import Caller
 from ranking_pipeline.pipeline.live.collect import collect
+from ranking_pipeline.pipeline.publishing.publisher import publish
 from ranking_pipeline.storage.record import Record
+from ranking_pipeline.storage.tables import all_tables
 from ranking_pipeline.storage.tables.evidence import REPLIES
 from ranking_pipeline_tests.chat_server import listed, ranking
+from ranking_pipeline_tests.homes import query
 from ranking_pipeline_tests.live.setup import write_panel, write_settings, write_topic
 
 COLLECT = """
@@ -110,3 +113,11 @@ def test_nothing_is_paid_for_with_a_damaged_ledger(home, server):
     with pytest.raises(UserError, match=r"spending\.sqlite"):
         collect(home, "t__en", Caller())
     assert server.asked == []
+
+
+def test_the_cost_view_covers_every_table_that_holds_a_cost(home):
+    paid = [table for table in all_tables().values() if "cost_usd" in table.schema]
+    for table in paid:
+        Record(home).append(table, "t__en", table.frame([{"cost_usd": 0.1, "request": "{}"}]))
+    publish(home)
+    assert query(home, "SELECT cost_usd FROM cost_by_topic_and_model") == [(0.1,)] * len(paid)

@@ -107,6 +107,7 @@ def test_re_scoring_never_calls_even_after_a_failure(home, server):
             "failed",
             {},
         ),
+        ('{"names": [{"raw": "Blue Fern", "canonical": "..."}]}', "failed", {}),
         ("I cannot help with that.", "failed", {}),
     ],
 )

@@ -48,4 +48,5 @@ def _pairs(reply: Mapping[str, Any]) -> list[tuple[str, str]]:
         match row:
             case {"raw": str(raw), "canonical": str(canonical)} if len(canonical) <= _LONGEST_NAME:
                 pairs.append((one_line(raw), one_line(canonical)))
-    return [pair for pair in pairs if all(pair)]
+    # A placeholder such as "..." or "-" would otherwise merge every name that it is given to.
+    return [(raw, name) for raw, name in pairs if raw and (name == raw or any(map(str.isalnum, name)))]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
+from ranking_pipeline.config.datasets import load_dataset
 from ranking_pipeline.config.panels import ChatModel, load_panel, panel_ids
-from ranking_pipeline.config.review import load_decisions
 from ranking_pipeline.config.settings import Settings, load_settings
 from ranking_pipeline.config.topics import PanelTopic, load_topics
 from ranking_pipeline.errors import UserError, did_you_mean
@@ -15,6 +15,8 @@ from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.live.budget import Budget, dollars
 from ranking_pipeline.pipeline.live.collect import panel_of
 from ranking_pipeline.pipeline.live.quotes import Account, account_name, may_bill, open_accounts, require_keys
+from ranking_pipeline.pipeline.measured.collect import refresh_days
+from ranking_pipeline.pipeline.review.audit import refused_rows
 from ranking_pipeline.sources.chat.catalogue import look_up
 from ranking_pipeline.sources.chat.reply import error_message
 from ranking_pipeline.sources.chat.transport import new_client, read_key
@@ -39,8 +41,15 @@ def examine(home: Home, offline: bool) -> list[Note]:
     for panel in panel_ids(home):
         with _noting(notes):
             load_panel(home, panel)
-    with _noting(notes):
-        load_decisions(home)
+    notes += [Note("problem", row) for row in refused_rows(home)]
+    for dataset in refresh_days(home):
+        with _noting(notes):
+            load_dataset(home, dataset)
+    if topics.measured and not home.secret(variable := settings.measured.eia_key_env):
+        notes.append(
+            Note("warning", f"{variable} is not set, so running costs use the newest imported price.")
+        )
+    models += [("[agents] in settings.toml", model) for model in _agent_models(settings)]
     if settings.normaliser.model:
         models.append(
             ("[normaliser] in settings.toml", settings.normaliser.serving(settings.normaliser.model))
@@ -62,6 +71,12 @@ def _noting(notes: list[Note]) -> Iterator[None]:
         yield
     except UserError as error:
         notes.append(Note("problem", str(error)))
+
+
+def _agent_models(settings: Settings) -> list[ChatModel]:
+    agents = settings.agents
+    players = (agents.researcher, *agents.council, agents.writer, agents.quality, agents.auditor)
+    return [agents.served(player) for player in players if player]
 
 
 def _topic_notes(home: Home, settings: Settings, topic: PanelTopic) -> Iterator[Note]:
