@@ -38,7 +38,7 @@ def review_files(context: dg.SensorEvaluationContext, options: RunOptions) -> dg
     except UserError as error:
         return dg.SensorResult(skip_reason=str(error))
     seen, requests, problems = json.loads(context.cursor or "{}"), [], []
-    for topic in (*topics.panel, *topics.measured):
+    for topic in (topic for topic in topics.by_id.values() if not topic.retired):
         # An exclusion is the only decision that makes a new revision of a measured page.
         rows = {
             d.id for d in ledger.by_topic[topic.id] if isinstance(topic, PanelTopic) or d.kind == "exclude"

@@ -70,10 +70,17 @@ def test_the_effect_of_a_brand_merge_is_foretold_and_nothing_is_stored(home):
 def test_the_effect_of_a_consensus_merge_is_what_accepting_then_does(tmp_path):
     home = new_home(tmp_path)
     write_topic(home, "t", kind="product")
-    rival, new, old, either = "Velmora Drift 3", "Auralith QN-900X5", "Auralith QN-900X4", "Auralith 900X5"
-    add_answers(home, "t", {"a": [rival, new], "b": [rival, new], "c": [either, old], "d": [either, old]})
+    rival, plain, large, small = (
+        "Velmora Drift",
+        "Brumo Crisp Air Fryer",
+        "Brumo Crisp 5.8 qt",
+        "Brumo Crisp 3.7 qt",
+    )
+    add_answers(
+        home, "t", {"a": [rival, large], "b": [rival, large], "c": [plain, small], "d": [plain, small]}
+    )
     score_and_publish(home)
-    [(pair, candidate)] = [each for each in candidates(home, "t").items() if set(each[0]) == {new, either}]
+    [(pair, candidate)] = [each for each in candidates(home, "t").items() if set(each[0]) == {large, plain}]
     Editor(home, "editor").merge("t", *pair, "accept")
     score_and_publish(home)
     merged = candidate.effect.merged

@@ -115,9 +115,9 @@ class Display:
             by_shown_name[spelling_key(shown)].append(item)
         for namesakes in by_shown_name.values():
             for one, other in combinations(namesakes, 2):
-                ids = [one["item_id"], other["item_id"]]
-                at_fault = list(dict.fromkeys(rename_of[id_] for id_ in ids if id_ in rename_of))
-                two_rows = len({self.shown_as.get(id_, id_) for id_ in ids}) == 2
+                pair = [one["item_id"], other["item_id"]]
+                at_fault = list(dict.fromkeys(rename_of[id_] for id_ in pair if id_ in rename_of))
+                two_rows = len({self.shown_as.get(id_, id_) for id_ in pair}) == 2
                 if at_fault and two_rows and not set(one["snapshots"]).isdisjoint(other["snapshots"]):
                     cause = f"'{one['name']}' and '{other['name']}' would be two rows with one name"
                     yield f"{cause} (if they are one item, accept their merge)", at_fault

@@ -48,7 +48,8 @@ class KnownNames:
     def unknown(self, typed: str) -> str:
         if name := self._shown.get(spelling_key(typed)):
             return f"'{typed}' is only a display name: write '{name}'"
-        return f"{self.topic} has no name '{typed}'{suggestion(typed, self._exact)}"
+        hint = suggestion(typed, (name for _, name in self.spellings)) or suggestion(typed, self._exact)
+        return f"{self.topic} has no name '{typed}'{hint}"
 
     def joined(self, left: str, right: str) -> dict[str, bool]:
         """For each evaluation that has both names, newest first, whether they are one item in it."""
@@ -80,7 +81,7 @@ def _items(rows: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, set[str]
 
 def models_by_evaluation(home: Home, topic: str) -> dict[str, list[str]]:
     """From the record, so that a mistaken import can be excluded before it is ever published."""
-    record, models = Record(home), {}
+    record, models = Record(home), dict[str, list[str]]()
     for partition in record.scopes(REPLIES):
         if partition.rpartition("__")[0] == topic:
             replies = record.read(REPLIES, partition, ["evaluation_id", "model"]).unique()
