@@ -19,7 +19,7 @@ def main(kills=KILLS, first_seed=0):
         rounds = Rounds(Path(folder), server)
         for seed in count(first_seed):
             try:
-                rounds.play(seed)
+                rounds.play(seed, kills_per_phase=3)
             except Exception as error:
                 failures += 1
                 print(f"round {seed} failed: {error!r}")

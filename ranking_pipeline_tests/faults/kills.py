@@ -1,4 +1,4 @@
-"""Rounds of work that `kill -9` interrupts once in each phase, with what must hold after every kill."""
+"""Rounds of work that `kill -9` interrupts in each phase, with what must hold after every kill."""
 
 import random
 import re
@@ -8,19 +8,28 @@ import time
 from collections import Counter
 from urllib.parse import unquote
 
+from ranking_pipeline.site import build
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.evidence import REPLIES
 from ranking_pipeline_tests.certified import FRIDGES, add_fridges, copy_of
 from ranking_pipeline_tests.chat_server import ranking
 from ranking_pipeline_tests.faults.processes import Command
-from ranking_pipeline_tests.homes import add_answers, new_home, query
+from ranking_pipeline_tests.homes import add_answers, new_home, query, score_and_publish
 from ranking_pipeline_tests.homes import write_topic as write_imported_topic
 from ranking_pipeline_tests.live.setup import write_panel, write_settings, write_topic
 
 MODELS = tuple("abcdefgh")
 BRANDS = ("Miele", "Bosch", "Beko", "Smeg", "Asko")
 RUN, CERTIFY = ("run",), ("certify", "t", "Miele")
-PHASES = ("starting", "collecting", "scoring", "measuring", "publishing", "certifying")
+# The command that comes to each phase soonest.
+PHASES = {
+    "starting": RUN,
+    "collecting": RUN,
+    "scoring": RUN,
+    "measuring": (*RUN, FRIDGES),
+    "publishing": (*RUN, FRIDGES),
+    "certifying": CERTIFY,
+}
 _PUBLISHED = "SELECT topic, rank, name, score FROM published_rankings ORDER BY ALL"
 
 
@@ -41,24 +50,26 @@ class Rounds:
         self.start = new_home(folder / "start")
         write_imported_topic(self.start, "t")
         add_answers(self.start, "t", {model: ["Beko", "Asko"] for model in "xy"}, day="2020-01-06")
-        Command(self.start, *RUN).succeeds()
+        score_and_publish(self.start)
+        build(self.start)
         write_settings(self.start, calls={"parallel": 3})
         write_panel(self.start, server, MODELS, api_key_env="")
         write_topic(self.start, kind="brand", list_size=5)
         add_fridges(self.start)
-        shutil.rmtree(self.start.dagster)
         self.before = query(self.start, _PUBLISHED)
         self.seconds, self.after = self._undisturbed()
         assert {row[0] for row in self.after} == {"t", FRIDGES} and self.after[-1] not in self.before
         self.kills, self.paid_twice = Counter(), 0
 
-    def play(self, seed):
+    def play(self, seed, kills_per_phase=1):
         chance, home = random.Random(seed), self._fresh_home(seed)
         stored = {}
-        for phase in PHASES:
+        for phase, arguments in PHASES.items():
             if phase == "certifying":
                 self._attempt(home, stored, RUN)
-            self._attempt(home, stored, CERTIFY if phase == "certifying" else RUN, phase, chance.random())
+            # Early moments first, so that each kill leaves work for the next to interrupt.
+            for share in sorted(chance.random() for _ in range(kills_per_phase)):
+                self._attempt(home, stored, arguments, phase, share)
         number = self._attempt(home, stored, CERTIFY).printed.split()[-1]
         assert query(home, _PUBLISHED) == self.after
         assert query(home, "SELECT number FROM certificates") == [(number,)]
@@ -87,7 +98,9 @@ class Rounds:
         now = _stored_answers(home)
         assert stored.items() <= now.items(), "a stored answer was lost"
         stored |= now
-        assert query(home, _PUBLISHED) in (self.before, self.after)
+        published = query(home, _PUBLISHED)
+        assert _of("t", published) in (self.before, _of("t", self.after))
+        assert _of(FRIDGES, published) in ([], _of(FRIDGES, self.after))
         assert_site_is_whole(home)
         return command
 
@@ -103,7 +116,7 @@ class Rounds:
         """How long each phase takes, and what is published in the end."""
         home, times = self._fresh_home("undisturbed"), []
         command = Command(home, *RUN)
-        for phase in PHASES[:-1]:
+        for phase in list(PHASES)[:-1]:
             command.wait_until(self._has_reached(phase, home))
             times.append(time.monotonic())
         command.succeeds()
@@ -116,6 +129,10 @@ class Rounds:
     def _fresh_home(self, name):
         self.server.calls.clear()
         return copy_of(self.start, self.folder / str(name))
+
+
+def _of(topic, rows):
+    return [row for row in rows if row[0] == topic]
 
 
 def _stored_answers(home):

@@ -22,6 +22,8 @@ FORKS.set_forkserver_preload(
         "dagster._core.storage.runs",
         "dagster._core.storage.schedules",
         "pandera.polars",
+        "hypothesis",
+        "upath",
         "scipy.optimize",
     ]
 )
