@@ -19,6 +19,8 @@ def same_model(left: str, right: str) -> bool:
 
 
 def _as_table(value: Any) -> Any:
+    if not isinstance(value, str | dict | ChatModel):
+        raise ValueError('name one model in quotes, as in "maker/model"')
     return {"id": value} if isinstance(value, str) else value
 
 

@@ -11,14 +11,12 @@ from ranking_pipeline.defs.tables import Check, Outcome, table_asset
 from ranking_pipeline.pipeline.agents.asking import Asked, ask_judge, ask_writer
 from ranking_pipeline.pipeline.agents.proposals import decide_proposals
 from ranking_pipeline.pipeline.agents.research import ask_council, ask_researcher, collect_searches
-from ranking_pipeline.pipeline.measured.downloads import refusals_of
-from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
 from ranking_pipeline.storage.tables import agents as tables
 from ranking_pipeline.storage.tables.measured import MEASURED_SCORES
 
 REPLIED = Check("replies_are_usable", "Everything that this run asked got a usable reply.", blocking=False)
-DOWNLOADED = Check("lists_downloaded", "Every list that a trial needed could be downloaded.", blocking=False)
+DECIDED = Check("drafts_are_decided", "No draft waits for a vote or for data.", blocking=False)
 
 RESEARCH_JOB = dg.define_asset_job(
     "research",
@@ -80,8 +78,8 @@ council_replies = _asking(
 )
 
 
-@table_asset(tables.PROPOSALS, group="research", deps=[tables.COUNCIL_REPLIES], checks=[DOWNLOADED])
+@table_asset(tables.PROPOSALS, group="research", deps=[tables.COUNCIL_REPLIES], checks=[DECIDED])
 def proposals(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
-    rows = decide_proposals(options.home, offline=options.offline, run_id=context.run.run_id)
-    refused = refusals_of(Record(options.home), context.run.run_id)
-    return Outcome(rows, {DOWNLOADED: [problem for _, problem in refused]})
+    rows = decide_proposals(options.home, offline=options.offline)
+    waiting = rows.filter(status="waiting").select("topic", "reasons").rows()
+    return Outcome(rows, {DECIDED: [f"{topic}: {reasons[0]}" for topic, reasons in waiting]})

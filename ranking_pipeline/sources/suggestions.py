@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from ranking_pipeline.agents.messages import one_line
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.files import decode, read_bytes
 from ranking_pipeline.sheets import header_key, is_workbook, read_sheet
-from ranking_pipeline.sheets.reader import trimmed
+from ranking_pipeline.sheets.reader import HEADER_WITHIN_ROWS, trimmed
 
 DEADLINE_S = 20
 MAX_REPLY_BYTES = 1 << 20
@@ -52,18 +53,16 @@ def fetch_suggestions(url: str, seed: str) -> list[str]:
 def read_searches(path: Path) -> list[str]:
     """One search a line, or a table with one of HEADERS."""
     data = read_bytes(path, MAX_FILE_BYTES)
-    lines = (
-        [] if is_workbook(data) else [line for line in decode(data, str(path)).splitlines() if trimmed(line)]
-    )
-    first_cells = lines[0].replace(";", ",").replace("\t", ",").split(",") if lines else []
-    if is_workbook(data) or set(map(header_key, first_cells)) & set(HEADERS):
-        sheet = read_sheet(data, str(path), HEADERS)
-        column = next((key for key in sheet.keys if key in HEADERS), None)
-        if column is None:
-            raise UserError(f"{path}: no column is headed 'search', 'question', 'query' or 'keyword'")
-        searches = distinct(row.cells[column] for row in sheet.rows)
+    if is_workbook(data):
+        searches = _column(data, path)
     else:
-        searches = distinct(map(_unquoted, lines))
+        lines = [line for line in decode(data, str(path)).splitlines() if trimmed(line)]
+        rows = (re.split(r"[,;\t]", line) for line in lines[:HEADER_WITHIN_ROWS])
+        header = next((cells for cells in rows if set(map(header_key, cells)) & set(HEADERS)), [])
+        if len(header) > 1:
+            searches = _column(data, path)
+        else:
+            searches = distinct(_unquoted(line) for line in lines if [line] != header)
     if not searches:
         raise UserError(f"{path}: holds no searches. Write one on each line.")
     if len(longest := max(searches, key=len)) > MAX_SEARCH_CHARS:
@@ -78,6 +77,14 @@ def distinct(searches: Iterable[object]) -> list[str]:
     for search in filter(None, map(one_line, searches)):
         first_spellings.setdefault(search.casefold(), search)
     return list(first_spellings.values())
+
+
+def _column(data: bytes, path: Path) -> list[str]:
+    sheet = read_sheet(data, str(path), HEADERS)
+    column = next((key for key in sheet.keys if key in HEADERS), None)
+    if column is None:
+        raise UserError(f"{path}: no column is headed 'search', 'question', 'query' or 'keyword'")
+    return distinct(row.cells[column] for row in sheet.rows)
 
 
 def _unquoted(line: str) -> str:

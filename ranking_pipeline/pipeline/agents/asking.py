@@ -80,6 +80,13 @@ def ask_judge(home: Home, role: str, only: Collection[str], run: str) -> Asked:
     return locked_step(home, _LOGS[role], step)
 
 
+def verdict_due(home: Home) -> bool:
+    """Whether a run would ask a judge, as it does after an outage."""
+    settings = load_settings(home).agents
+    pages = _chosen(Batch(home)) if settings.quality or settings.auditor else []
+    return any(each and each.is_due for page in pages for each in page.judgements.values())
+
+
 def locked_step(home: Home, table: Table, step: Callable[[], list[str]]) -> Asked:
     """The lock keeps two runs from paying for one request."""
     record = Record(home)

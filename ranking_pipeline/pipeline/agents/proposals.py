@@ -21,9 +21,10 @@ from ranking_pipeline.pipeline.agents.clearance import stored_replies
 from ranking_pipeline.pipeline.agents.dossier import Dossier
 from ranking_pipeline.pipeline.agents.research import SCOPE, Drafted, drafts, may_yet_vote, votes
 from ranking_pipeline.pipeline.agents.standing import Row
-from ranking_pipeline.pipeline.measured.collect import collect_products
+from ranking_pipeline.pipeline.measured.downloads import Arrival, downloads_of, store_products
 from ranking_pipeline.pipeline.measured.plan import NoDownloadError, plan
 from ranking_pipeline.pipeline.measured.trial import try_page
+from ranking_pipeline.sources import energy_star
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.agents import COUNCIL_REPLIES, PROPOSALS
 
@@ -43,7 +44,7 @@ def current_proposals(home: Home) -> list[Row]:
     return rows.sort("council_score", "topic", descending=[True, False], nulls_last=True).to_dicts()
 
 
-def decide_proposals(home: Home, *, offline: bool = True, run_id: str = "") -> pl.DataFrame:
+def decide_proposals(home: Home, *, offline: bool = True) -> pl.DataFrame:
     """Costs nothing, so it is done afresh on the newest data. Only a change is stored."""
     record, settings = Record(home), load_settings(home).agents
     with record.lock(PROPOSALS.name):
@@ -56,8 +57,7 @@ def decide_proposals(home: Home, *, offline: bool = True, run_id: str = "") -> p
         ]
         stopped = {each.proposal_id: _stopped_early(each, own, settings) for each, own in heard}
         needed = {each.topic.dataset for each, _ in heard if each.topic and not stopped[each.proposal_id]}
-        if needed and not offline:
-            collect_products(home, also=needed, run_id=run_id)
+        failed_downloads = {} if offline else {each: _fetch_first_list(home, each) for each in sorted(needed)}
         pages = _footprints(home) if heard else []
         taken, changed = {*topic_ids(home), *(row["topic"] for row in before.values())}, []
         # Of two drafts that are alike, the one that the council prefers is kept.
@@ -66,7 +66,11 @@ def decide_proposals(home: Home, *, offline: bool = True, run_id: str = "") -> p
             name = known["topic"] if known else _free_name(each.draft.topic, taken)
             taken.add(name)
             topic = each.topic and each.topic.model_copy(update={"id": name})
-            fate = stopped[each.proposal_id] or _tried(home, topic, pages)
+            fate = (
+                stopped[each.proposal_id]
+                or failed_downloads.get(each.draft.design["dataset"])
+                or _tried(home, topic, pages)
+            )
             row = _row(home, each, name, votes(own)) | vars(fate)
             if known is None or known | row != known:
                 changed.append(row | {"decided_at": clock.now()})
@@ -110,13 +114,27 @@ def _stopped_early(drafted: Drafted, replies: Sequence[Row], settings: AgentSett
     return Fate("dropped", objections) if objections else None
 
 
+def _fetch_first_list(home: Home, dataset_id: str) -> Fate | None:
+    """A list that is stored is left to the measured job, whose refreshes are checked."""
+    record, dataset, settings = Record(home), load_dataset(home, dataset_id), load_settings(home).measured
+    if dataset.energy_star_id and not downloads_of(record, dataset_id):
+        try:
+            data, count = energy_star.download_list(dataset, settings)
+            arrival = Arrival(data, energy_star.download_url(dataset, settings), clock.now())
+            store_products(record, dataset, arrival, expected_rows=count)
+        except UserError as error:
+            return Fate("waiting", [str(error)])
+    return None
+
+
 def _tried(home: Home, topic: MeasuredTopic | None, pages: list[Footprint]) -> Fate:
     """One that passes joins `pages`."""
     assert topic
     try:
         page = try_page(home, topic)
-    except NoDownloadError as error:
-        return Fate("waiting", [str(error)])
+    except NoDownloadError:
+        advice = "`research --new` downloads it, or `import-products` takes in a file"
+        return Fate("waiting", [f"no list of {topic.dataset} is stored yet; {advice}"])
     if page.problems:
         return Fate("dropped", page.problems)
     footprint = Dossier(topic.id, "en", topic.question["en"], page).footprint
