@@ -4,7 +4,6 @@ import random
 import re
 import shutil
 import signal
-import time
 from collections import Counter
 from urllib.parse import unquote
 
@@ -85,7 +84,8 @@ class Rounds:
         command = Command(home, *arguments)
         if phase:
             command.wait_until(self._has_reached(phase, home))
-            command.process.join(share * self.seconds[phase])
+            moment = command.cpu_seconds + share * self.seconds[phase]
+            command.wait_until(lambda running: running.cpu_seconds >= moment)
             command.process.kill()
         if phase and command.status() == -signal.SIGKILL:
             self.kills[phase] += 1
@@ -118,11 +118,10 @@ class Rounds:
         command = Command(home, *RUN)
         for phase in list(PHASES)[:-1]:
             command.wait_until(self._has_reached(phase, home))
-            times.append(time.monotonic())
+            times.append(command.cpu_seconds)
         command.succeeds()
-        times.append(time.monotonic())
-        Command(home, *CERTIFY).succeeds()
-        times.append(time.monotonic())
+        times.append(command.cpu_seconds)
+        times.append(times[-1] + Command(home, *CERTIFY).succeeds().cpu_seconds)
         seconds = {phase: end - start for phase, start, end in zip(PHASES, times, times[1:], strict=False)}
         return seconds, query(home, _PUBLISHED)
 

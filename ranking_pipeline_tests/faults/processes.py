@@ -5,6 +5,7 @@ import os
 import resource
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -33,8 +34,16 @@ class Command:
     def __init__(self, home, *arguments, largest_file=None):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         words = ["ranking-pipeline", *arguments, "--home", str(home.root)]
-        self.process = FORKS.Process(target=_run, args=(words, self._log.name, largest_file), daemon=True)
+        self._cpu = FORKS.RawValue("d")
+        self.process = FORKS.Process(
+            target=_run, args=(words, self._log.name, self._cpu, largest_file), daemon=True
+        )
         self.process.start()
+
+    @property
+    def cpu_seconds(self):
+        """A clock of the command's progress that the machine's other work does not move."""
+        return self._cpu.value
 
     @property
     def printed(self):
@@ -56,7 +65,14 @@ class Command:
         return self
 
 
-def _run(words, log, largest_file):
+def _tell_cpu_time(cpu):
+    while True:
+        cpu.value = time.process_time()
+        time.sleep(0.005)
+
+
+def _run(words, log, cpu, largest_file):
+    threading.Thread(target=_tell_cpu_time, args=[cpu], daemon=True).start()
     descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
