@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run ui test test-distributed lint bench lock
+.PHONY: run ui test test-distributed test-wheel lint bench docs lock
 
 run: .venv/run.ready
 	@$(BIN)/ranking-pipeline run
@@ -16,6 +16,9 @@ test: .venv/dev.ready
 test-distributed: .venv/dev.ready
 	$(BIN)/pytest -m distributed
 
+test-wheel: .venv/dev.ready
+	.ci/try-wheel $(BIN)/python
+
 lint: .venv/dev.ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -24,6 +27,9 @@ lint: .venv/dev.ready
 
 bench: .venv/bench.ready
 	$(BIN)/python -m ranking_pipeline_tests.benchmarks $(ARGS)
+
+docs: .venv/dev.ready
+	$(BIN)/python -m ranking_pipeline_tests.table_reference
 
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
