@@ -41,9 +41,10 @@ class Editions:
         }
 
     def clear_others(self) -> None:
-        """Not done at the swap, so that a reader or an upload that is under way can finish."""
+        """The edition that was replaced, and drafts that a kill left behind."""
+        published = self._link.resolve().parent.name
         for edition in self._store.glob("*"):
-            if edition.name != self._current.name:
+            if edition.name != published:
                 shutil.rmtree(edition, ignore_errors=True)
 
     @contextmanager
@@ -66,6 +67,7 @@ class Editions:
             # Copying a home can turn the link into a folder.
             self._link.rename(self._store / uuid.uuid4().hex)
         link.replace(self._link)
+        self.clear_others()
 
 
 class Draft:

@@ -38,6 +38,7 @@ _LOOKUPS = """
     WHERE verdict <> 'failed' AND evaluation_id IN (SELECT evaluation_id FROM published_rankings)
     ORDER BY looked_up_at, reply_id
 """
+_BESIDE = ("language", "question", "evaluated_at", "completeness", "rows")
 _PARTS = ("position_points", "top_pick_bonus", "consensus_bonus")
 
 
@@ -57,7 +58,7 @@ def panel_parts(home: Home, db: DuckDBPyConnection, rankings: Sequence[Row]) -> 
                 "history": histories[topic, ranking["language"]],
                 # Merges and renames also change the past that the chart shows.
                 "display": display[topic],
-                "others": [other for other in by_topic[topic] if other is not ranking],
+                "others": [columns(other, *_BESIDE) for other in by_topic[topic] if other is not ranking],
             }
             yield Part(ranking | beside, _draw_brand_index)
 

@@ -71,7 +71,7 @@ function offerWeights(form) {
 
 function offerLookUp(form) {
   const status = form.querySelector("[role=status]");
-  const plain = (number) => number.normalize("NFKC").toUpperCase().replace(/[^0-9A-Z]|^\s*RP/g, "");
+  const plain = (number) => number.normalize("NFKC").toUpperCase().replace(/[^0-9A-Z]|RP/g, "");
   form.hidden = false;
   form.addEventListener("submit", (event) => {
     event.preventDefault();
