@@ -1,7 +1,7 @@
 """Fills templates. All text is escaped, and every link within the site is relative, so it opens from disk."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cache, lru_cache
 from typing import Any
 
@@ -43,7 +43,8 @@ def general_folder(interface: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def fixed(value: float, places: int = 2) -> str:
     """Rounds halves up, as a reader who checks by hand would: 40.125 is 40.13."""
-    return f"{Decimal(f'{value:.9f}').quantize(Decimal(10) ** -places, ROUND_HALF_UP) + 0:,f}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(f"{value:.9f}"), f"z,.{places}f")
 
 
 def short(value: float) -> str:

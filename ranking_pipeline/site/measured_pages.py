@@ -25,7 +25,7 @@ _STAGES = {
     "agent_verdicts": "role, model",
 }
 _STATE_PRICES = """
-    SELECT DISTINCT evaluation_id, state_name, month, cents_per_kwh FROM five_year_cost_by_state
+    SELECT DISTINCT evaluation_id, state_name, cents_per_kwh FROM five_year_cost_by_state
     WHERE evaluation_id IN ({evaluations}) ORDER BY state_name
 """
 

@@ -17,7 +17,9 @@ from ranking_pipeline_tests.site.sites import HOSTILE, NOTICE, copy_of
 def drawn(tmp_path_factory):
     """The worked examples, one of them also in Chinese, and a topic full of hostile text. Do not change it."""
     home = worked_examples(tmp_path_factory.mktemp("drawn"))
-    (home.root / "settings.toml").write_text('[site]\neditor = "The <test> desk"\ncontact = "fix@example.org"\n')
+    (home.root / "settings.toml").write_text(
+        '[site]\neditor = "The <test> desk"\ncontact = "fix@example.org"\n'
+    )
     question = {"en": "Which is best?", "zh": "哪些品牌最好？"}
     write_topic(home, "brands", method="brand_index", list_size=10, question=question)
     write_review(home, "merges.csv", "topic,left,right,decision\nbrands,Monex,Monex Securities,accept\n")

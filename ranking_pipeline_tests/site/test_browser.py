@@ -60,9 +60,16 @@ def shown(page):
 
 def test_each_kind_of_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, drawn, sample_home):
     general = ["index", "methods", "zh/methods", "leaderboard", "verify", "data", "panel-changes"]
-    own = ["rankings/hostile/en/index", "rankings/hostile/en/replies", f"{certificate_folder(drawn, 'brands')}/index"]
+    own = [
+        "rankings/hostile/en/index",
+        "rankings/hostile/en/replies",
+        f"{certificate_folder(drawn, 'brands')}/index",
+    ]
     sampled = ["rankings/e-bike-brands/zh/index", f"{FRIDGES}/index", f"{FRIDGES}/listings"]
-    for home, path in [*((drawn, path) for path in general + own), *((sample_home, path) for path in sampled)]:
+    for home, path in [
+        *((drawn, path) for path in general + own),
+        *((sample_home, path) for path in sampled),
+    ]:
         visit(page, home, f"{path}.html")
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path

@@ -46,12 +46,17 @@ def test_the_consensus_page_shows_the_worked_example(drawn):
 def test_every_raw_reply_can_be_read(drawn):
     replies = text(drawn, f"{PIZZA}/replies.html")
     assert all(answer_text(answer) in replies for answer in PIZZERIAS.values())
-    assert re.search("未计入：模型拒绝.* I cannot rank these.", text(drawn, "rankings/brands/zh/replies.html"))
+    assert re.search(
+        "未计入：模型拒绝.* I cannot rank these.", text(drawn, "rankings/brands/zh/replies.html")
+    )
 
 
 def test_a_merged_brand_lists_its_members_and_counts_each_model_once(drawn):
     page = text(drawn, "rankings/brands/en/index.html")
-    assert "1 Monex Merged by an editor, each model counted once: Monex 60.00, Monex Securities 45.00 85.00" in page
+    assert (
+        "1 Monex Merged by an editor, each model counted once: Monex 60.00, Monex Securities 45.00 85.00"
+        in page
+    )
     assert "5 January 2026 85.00 75.00 70.00" in page
     assert "29 December 2025 90.00 0.00 100.00" in page, "the merge reaches the history too"
     data = document(drawn, "rankings/brands/en")
@@ -61,13 +66,18 @@ def test_a_merged_brand_lists_its_members_and_counts_each_model_once(drawn):
 
 
 def test_open_data_is_not_rounded(drawn):
-    assert [(row["rank"], row["score"]) for row in csv_rows(drawn, PIZZA)][:2] == [("1", "40.375"), ("2", "25.375")]
+    assert [(row["rank"], row["score"]) for row in csv_rows(drawn, PIZZA)][:2] == [
+        ("1", "40.375"),
+        ("2", "25.375"),
+    ]
     assert document(drawn, PIZZA)["rows"][0]["score"] == 40.375
 
 
 def test_the_logs_and_the_leaderboard_are_filled(drawn):
     assert "Added: c New weight: a 1 → 2" in text(drawn, "panel-changes.html")
-    assert "Places Rank Model Accuracy Evaluations Flags Vague 1 m1 81.0 1 0 0" in text(drawn, "leaderboard.html")
+    assert "Places Rank Model Accuracy Evaluations Flags Vague 1 m1 81.0 1 0 0" in text(
+        drawn, "leaderboard.html"
+    )
 
 
 def test_a_certificate_gives_the_frozen_score_and_its_bundle_verifies(drawn, tmp_path):
@@ -75,7 +85,9 @@ def test_a_certificate_gives_the_frozen_score_and_its_bundle_verifies(drawn, tmp
     page = text(drawn, f"{folder}/index.html")
     assert "a 1 2 50.00 b — 1 0.00 c 1 1 25.00 d 没有有效回答 — 1 0.00 合计 75.00" in page
     (bundle,) = (drawn.site / folder).glob("*.json")
-    checked = subprocess.run([COMMAND, "verify", "--bundle", bundle], capture_output=True, text=True, cwd=tmp_path)
+    checked = subprocess.run(
+        [COMMAND, "verify", "--bundle", bundle], capture_output=True, text=True, cwd=tmp_path
+    )
     assert checked.returncode == 0, checked.stderr
     assert json.loads(bundle.read_bytes())["document_hash"] in page
 
@@ -106,7 +118,9 @@ def test_the_editor_and_the_contact_are_on_every_page(drawn):
 
 def test_a_notice_follows_its_topic_everywhere(drawn):
     certificate = certificate_folder(drawn, "hostile")
-    own = [f"{HOSTILE_FOLDER}/{name}" for name in ("index.html", "replies.html", "ranking.csv", "ranking.json")]
+    own = [
+        f"{HOSTILE_FOLDER}/{name}" for name in ("index.html", "replies.html", "ranking.csv", "ranking.json")
+    ]
     general = ["index.html", "zh/index.html", "data.html", "leaderboard.html", "verify.html"]
     for path in [*own, *general, f"{certificate}/index.html", f"{certificate}/badge.svg"]:
         assert NOTICE in unescape(read(drawn, path)), path
@@ -125,7 +139,9 @@ def test_hostile_text_stays_text_in_data_badges_and_file_names(drawn):
             assert not re.search("<script>|<img src=x|\u202e", data.decode()), path
 
 
-@pytest.mark.parametrize("address", ["javascript:alert(1)", " https://a", "data:text/html,x", "//a", "", None])
+@pytest.mark.parametrize(
+    "address", ["javascript:alert(1)", " https://a", "data:text/html,x", "//a", "", None]
+)
 def test_only_web_addresses_become_links(address):
     assert is_web_address("https://example.org/a?b=c") and not is_web_address(address)
 
@@ -134,11 +150,17 @@ def test_chinese_pages_have_no_english_of_ours(drawn):
     theirs = {"Tesla", "BYD", "Monex", "Securities", "Which", "best", "items", "cannot", "rank", "these"}
     footer = {"The", "test", "desk", "fix", "example", "org", "Rankings", "you", "can", "check"}
     certificate = certificate_folder(drawn, "brands")
-    for path in ["rankings/brands/zh/index.html", "rankings/brands/zh/replies.html", f"{certificate}/index.html"]:
+    for path in [
+        "rankings/brands/zh/index.html",
+        "rankings/brands/zh/replies.html",
+        f"{certificate}/index.html",
+    ]:
         assert '<html lang="zh">' in read(drawn, path)
         words = set(re.findall(r"\b[A-Za-z]{3,}\b", text(drawn, path)))
         formats = {"CSV", "JSON", "json", "ranking", "pipeline", "verify", "bundle"}
-        assert {word for word in words - theirs - footer - formats if not re.fullmatch("[A-F]+", word)} == set()
+        assert {
+            word for word in words - theirs - footer - formats if not re.fullmatch("[A-F]+", word)
+        } == set()
     assert "模型组不完整：有效回答仅占模型组总权重的 80.0%" in text(drawn, "rankings/brands/zh/index.html")
 
 
@@ -159,4 +181,5 @@ def test_traditional_chinese_is_converted_but_peoples_text_is_not():
 
 def test_figures_round_as_by_hand():
     assert [fixed(40.125), fixed(1.005), fixed(-0.001), fixed(2962, 0)] == ["40.13", "1.01", "0.00", "2,962"]
+    assert fixed(1e30).startswith("1,000,")
     assert [short(100), short(0), short(18.20), short(0.01234)] == ["100", "0", "18.2", "0.0123"]

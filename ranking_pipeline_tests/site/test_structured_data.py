@@ -3,10 +3,14 @@ import re
 
 import dagster as dg
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
+from ranking_pipeline.config.site import SiteSettings
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.site import site
 from ranking_pipeline.site import panel_pages
+from ranking_pipeline.site.drawing import Pen
 from ranking_pipeline.site.structured_data import describe, mismatches
 from ranking_pipeline_tests.site.sites import HOSTILE, contents, read
 
@@ -39,6 +43,26 @@ def test_any_difference_is_found(drawn, old, new):
     assert found.startswith(PAGE)
 
 
+@given(st.text(), st.text())
+@example("a\r\nb\x00\x85\u2028\ufffe\u202e", "<!-- </section> &amp; data-ld=")
+def test_no_text_can_fail_the_check_and_so_hold_back_the_site(question, notice):
+    blank = (
+        "method",
+        "category",
+        "approval",
+        "languages",
+        "links",
+        "certificates",
+        "evaluation_id",
+        "content_hash",
+    )
+    ranking = dict.fromkeys(blank, "") | {"question": question, "notice": notice, "language": "en"}
+    files = Pen(SiteSettings()).draw(
+        "ranking.html", PAGE, "en", ranking=ranking, json_ld=describe(ranking, [])
+    )
+    assert mismatches(files) == []
+
+
 def test_the_asset_fails_its_check_and_publishes_nothing_then_recovers(home, monkeypatch):
     def materialise():
         resources = {"options": RunOptions(home_folder=str(home.root))}
@@ -56,5 +80,7 @@ def test_the_asset_fails_its_check_and_publishes_nothing_then_recovers(home, mon
 
     passed = materialise()
     assert passed.success and passed.get_asset_check_evaluations()[0].passed
-    assert passed.asset_materializations_for_node("site")[0].metadata["dagster/row_count"].value == len(before)
+    assert passed.asset_materializations_for_node("site")[0].metadata["dagster/row_count"].value == len(
+        before
+    )
     assert "Another title" in read(home, PAGE)
