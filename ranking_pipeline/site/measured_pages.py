@@ -9,6 +9,7 @@ from ranking_pipeline.site.open_data import columns, data_files
 from ranking_pipeline.site.parts import Files, Part
 from ranking_pipeline.site.reading import Row, grouped, listed, snapshot_tables
 from ranking_pipeline.site.structured_data import describe
+from ranking_pipeline.site.wording import Wording, interface_language
 from ranking_pipeline.storage.queries import fetch
 
 _STAGES = {
@@ -48,10 +49,12 @@ def _draw_measured(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) ->
             row | {"name": names[row["item_id"]], "criteria": values[row["item_id"]]}
             for row in tables["measured_scores"]
         ]
-        faq = [text for text in tables["page_texts"] if text["kind"] == "faq"]
+        texts = [_with_own_labels(text, tables["page_criteria"]) for text in tables["page_texts"]]
+        faq = [text for text in texts if text["kind"] == "faq"]
         json_ld = describe(ranking, rows, [(text["question"], text["text"]) for text in faq])
         shown = {
             **tables,
+            "page_texts": texts,
             "ranking": ranking,
             "rows": rows,
             "groups": list(grouped(rows, "group_place").values()),
@@ -65,6 +68,14 @@ def _draw_measured(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) ->
             | pen.draw("listings.html", f"{folder}/listings.html", language, **shown)
             | _open_data(ranking, rows, tables)
         )
+
+
+def _with_own_labels(text: Row, criteria: Sequence[Row]) -> Row:
+    """Stored prose names the criteria in English. It should name them as the table beside it does."""
+    wording, prose = Wording(interface_language(text["language"])), text["text"]
+    for label in (criterion["label"] for criterion in criteria if wording.chinese):
+        prose = prose.replace(label, wording.measure(label).striptags())
+    return text | {"text": prose}
 
 
 def _open_data(ranking: Row, rows: Sequence[Row], tables: dict[str, list[Row]]) -> Files:

@@ -15,7 +15,7 @@ from ranking_pipeline_tests.site.sites import HOSTILE, NOTICE, copy_of
 
 @pytest.fixture(scope="session")
 def drawn(tmp_path_factory):
-    """The worked examples, one of them also in Chinese, and a topic full of hostile text. Do not change it."""
+    """The worked examples, one also in Chinese, and a topic full of hostile text. Do not change it."""
     home = worked_examples(tmp_path_factory.mktemp("drawn"))
     (home.root / "settings.toml").write_text(
         '[site]\neditor = "The <test> desk"\ncontact = "fix@example.org"\n'
@@ -26,7 +26,7 @@ def drawn(tmp_path_factory):
     add_answers(home, "brands", {"a": ["BYD", "Monex"], "b": ["BYD", "Monex Securities"]}, day="2025-12-29")
     add_answers(home, "brands", BRANDS | {"d": "I cannot rank these."}, language="zh", weights={"a": 2})
     write_topic(home, "hostile", notice=NOTICE, category=HOSTILE[0], question={"en": HOSTILE[3]})
-    answer = [{"name": name, "reasoning": HOSTILE[0]} for name in HOSTILE]
+    answer = [{"name": name, "reasoning": f"{HOSTILE[0]} \u202eevil"} for name in HOSTILE]
     add_answers(home, "hostile", {"m1": answer, HOSTILE[3]: answer})
     assert score_and_publish(home) == []
     certify(home, "hostile", HOSTILE[0])

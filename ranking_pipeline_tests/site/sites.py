@@ -15,7 +15,7 @@ HOSTILE = [
     '=HYPERLINK("http://example.invalid","x")',
     "../../zorvex",
     "<img src=x onerror=window.ran=1> {{ 7*7 }} ]]>",
-    "[/bold] R&D \u202eevil",
+    "[/bold] R&D",
 ]
 
 

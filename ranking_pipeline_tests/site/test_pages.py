@@ -148,7 +148,7 @@ def test_only_web_addresses_become_links(address):
 
 def test_chinese_pages_have_no_english_of_ours(drawn):
     theirs = {"Tesla", "BYD", "Monex", "Securities", "Which", "best", "items", "cannot", "rank", "these"}
-    footer = {"The", "test", "desk", "fix", "example", "org", "Rankings", "you", "can", "check"}
+    footer = {"The", "test", "desk", "fix", "example", "org"}
     certificate = certificate_folder(drawn, "brands")
     for path in [
         "rankings/brands/zh/index.html",

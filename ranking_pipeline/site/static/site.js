@@ -8,9 +8,13 @@ const fixed = (value) =>
   (value + TIE).toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
 function openLinkedDetails() {
-  const details = document.getElementById(location.hash.slice(1))?.closest("details");
+  const target = document.getElementById(location.hash.slice(1));
+  const details = target?.closest("details");
   if (details) {
     details.open = true;
+    // The keyboard goes on from the votes, not from the link that led here.
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
     details.scrollIntoView();
   }
 }
