@@ -7,7 +7,7 @@ import dagster as dg
 import polars as pl
 
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
-from ranking_pipeline.defs.tables import Check, Outcome, shown_metadata, check_result, check_spec
+from ranking_pipeline.defs.tables import Check, Outcome, check_result, check_spec, shown_metadata
 from ranking_pipeline.site import StructuredDataError, build
 from ranking_pipeline.storage.tables.published import PUBLISHED_RANKINGS
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ranking_pipeline.errors import UserError
 from ranking_pipeline.files import write_whole
 from ranking_pipeline.home import Home
 from ranking_pipeline.site.parts import Files
@@ -16,6 +17,7 @@ from ranking_pipeline.site.parts import Files
 Manifest = dict[str, dict[str, int]]
 
 _PUBLIC, _MANIFEST = "public", "manifest.json"
+_OUR_FILE = "panel-changes.html"
 
 
 class Editions:
@@ -24,6 +26,9 @@ class Editions:
     def __init__(self, home: Home) -> None:
         self._link, self._store = home.site, home.root / ".site"
         self._current = home.site.resolve().parent
+        is_ours = home.site.is_symlink() or (home.site / _OUR_FILE).exists()
+        if not is_ours and (home.site.is_file() or any(home.site.glob("*"))):
+            raise UserError(f"{home.site} holds files that are not a site of ours. Move it out of the way.")
 
     def intact_parts(self) -> Manifest:
         """The parts of the published edition whose files are all still there, and whole."""

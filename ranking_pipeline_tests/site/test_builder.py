@@ -148,6 +148,15 @@ def test_a_site_that_was_damaged_copied_or_deleted_is_made_whole(home, tmp_path)
         assert contents(each) == whole
 
 
+def test_somebody_elses_site_folder_is_never_replaced(home):
+    home.site.unlink()
+    home.site.mkdir()
+    (home.site / "index.html").write_text("mine")
+    with pytest.raises(UserError, match="not a site of ours"):
+        build(home)
+    assert read(home, "index.html") == "mine"
+
+
 def test_a_full_disk_leaves_the_last_site_up(home, monkeypatch):
     def refuse(*_):
         raise OSError(28, "No space left on device")
