@@ -18,7 +18,10 @@ from ranking_pipeline.storage.tables import all_tables
 from ranking_pipeline_tests.homes import COMMAND, cli, query
 
 TOPICS = ["e-bike-brands", "port-wendlow-bakeries"]
-DIFFERS_BY_RUN = "'committed_at', 'recorded_at', 'stage_files'"
+# When something was stored, and the names of files that hold such times.
+DIFFERS_BY_RUN = (
+    "'committed_at', 'recorded_at', 'retrieved_at', 'prepared_at', 'stage_files', 'evidence_files'"
+)
 
 
 def tables(home):

@@ -83,7 +83,10 @@ def import_answers(home: Home, path: Path) -> ImportSummary:
 def take_in_imports(home: Home) -> list[str]:
     """Imports what is new in the home's `imports/`. Returns one message for each file that is refused."""
     files = files_to_import(home.imports)
-    imported = _imported(Record(home)) if files else set()
+    try:
+        imported = _imported(Record(home)) if files else set()
+    except UserError as error:
+        return [str(error)]
     problems = []
     for path in files:
         try:

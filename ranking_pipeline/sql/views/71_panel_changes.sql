@@ -17,7 +17,10 @@ models AS (
         *,
         old_weights[list_position(old_panel, model)] AS old_weight,
         weights[list_position(panel, model)] AS new_weight
-    FROM (SELECT *, unnest(list_distinct(panel || old_panel)) AS model FROM steps)
+    FROM (
+        SELECT *, unnest(list_distinct(panel || old_panel)) AS model
+        FROM steps WHERE panel <> old_panel OR weights <> old_weights
+    )
 )
 SELECT
     topic, language, evaluated_at, evaluation_id, previous_evaluation_id,
