@@ -81,7 +81,11 @@ def _card(ranking: Row) -> Row:
     about = ("folder", "question", "language", "method", "category", "notice", "evaluated_at", "grade")
     top = [columns(row, "rank", "name", "score") for row in ranking["rows"][:CARD_ROWS]]
     tied = sum(row["rank"] == top[-1]["rank"] for row in ranking["rows"][CARD_ROWS:])
-    return columns(ranking, *about) | {"top": top, "more_tied": tied}
+    return columns(ranking, *about) | {
+        "top": top,
+        "more_tied": tied,
+        "interface": interface_language(ranking["language"]),
+    }
 
 
 def _draw_pages(db: DuckDBPyConnection, pen: Pen, pages: Sequence[tuple[str, str, Row]]) -> Iterator[Files]:
