@@ -10,6 +10,7 @@ from ranking_pipeline.config.topics import load_topics
 from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.defs.resources import RunOptions
+from ranking_pipeline.pipeline.agents.asking import verdict_due
 from ranking_pipeline.pipeline.live.upkeep import partitions_to_start
 from ranking_pipeline.pipeline.measured.collect import refresh_due
 
@@ -49,4 +50,5 @@ monthly_consensus_topics = _panel_schedule(
     description="Downloads the data of each measured page again every 30 days, or its `refresh_days`.",
 )
 def monthly_measured_pages(options: RunOptions) -> dg.RunRequest | dg.SkipReason:
-    return dg.RunRequest() if refresh_due(options.home) else dg.SkipReason(_NOTHING_DUE)
+    due = refresh_due(options.home) or verdict_due(options.home)
+    return dg.RunRequest() if due else dg.SkipReason(_NOTHING_DUE)
