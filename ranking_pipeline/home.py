@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from io import StringIO
 from pathlib import Path
 
 from ranking_pipeline.errors import UserError
@@ -55,5 +56,10 @@ class Home:
         """A key from the environment or `.env`, read when it is needed and kept nowhere."""
         from dotenv import dotenv_values
 
-        from_file = dotenv_values(self.root / ".env", encoding="utf-8-sig")
+        from ranking_pipeline.files import decode, read_bytes
+
+        path = self.root / ".env"
+        from_file = dotenv_values(
+            stream=StringIO(decode(read_bytes(path), str(path)) if path.exists() else "")
+        )
         return (os.environ.get(variable) or from_file.get(variable) or "").strip() or None

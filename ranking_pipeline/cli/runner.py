@@ -14,6 +14,7 @@ from sqlalchemy.exc import DatabaseError
 from ranking_pipeline.cli.instance import instance_folder
 from ranking_pipeline.cli.terminal import complain
 from ranking_pipeline.definitions import job_named
+from ranking_pipeline.defs.paid import command_tags
 from ranking_pipeline.defs.resources import run_config
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.home import Home
@@ -23,6 +24,13 @@ from ranking_pipeline.storage.record import Record
 RUNS_AT_ONCE_ON_WORKERS = 8
 # The event log has everything; the terminal gets only what went wrong.
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+@dataclass(frozen=True)
+class Launch:
+    job: str
+    config: dict[str, object]
+    tags: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -42,18 +50,18 @@ class Runner:
     _said: set[str] = field(default_factory=set)
 
     def run(self, job: str, partition: str | None = None, /, **options: object) -> None:
-        self._report(_execute(self.instance, job, self._config(options), partition))
+        self._report(_execute(self.instance, self._launch(job, options), partition))
 
     def run_each(self, job: str, partitions: Sequence[str], /, **options: object) -> None:
         """A run per partition: one after another here, or several at once when workers take the steps."""
-        config = self._config(options)
+        launch = self._launch(job, options)
         with ExitStack() as stack:
-            results: Iterator[list[Finding]] = map(partial(_execute, self.instance, job, config), partitions)
+            results: Iterator[list[Finding]] = map(partial(_execute, self.instance, launch), partitions)
             if is_distributed() and len(partitions) > 1:
                 # Processes, since two runs in threads deadlock while Dagster sets up their logging.
                 size = min(len(partitions), RUNS_AT_ONCE_ON_WORKERS)
                 pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(size))
-                results = pool.imap(partial(_execute_apart, self.home, job, config), partitions)
+                results = pool.imap(partial(_execute_apart, self.home, launch), partitions)
                 pool.close()
                 stack.push(lambda error, *_: None if error else pool.join())
             for number, partition in enumerate(partitions, 1):
@@ -63,8 +71,8 @@ class Runner:
     def fail(self, problem: str) -> None:
         self._report([Finding(problem)])
 
-    def _config(self, options: Mapping[str, object]) -> dict[str, object]:
-        return run_config(home_folder=str(self.home.root), **options) | _QUIET
+    def _launch(self, job: str, options: Mapping[str, object]) -> Launch:
+        return Launch(job, run_config(home_folder=str(self.home.root), **options) | _QUIET, command_tags())
 
     def _report(self, findings: list[Finding]) -> None:
         for finding in findings:
@@ -97,18 +105,17 @@ def open_runner(home: Home) -> Iterator[Runner]:
         ) from error
 
 
-def _execute_apart(home: Home, job: str, config: dict[str, object], partition: str) -> list[Finding]:
+def _execute_apart(home: Home, launch: Launch, partition: str) -> list[Finding]:
     with open_runner(home) as runner:
-        return _execute(runner.instance, job, config, partition)
+        return _execute(runner.instance, launch, partition)
 
 
-def _execute(
-    instance: dg.DagsterInstance, job: str, config: dict[str, object], partition: str | None
-) -> list[Finding]:
+def _execute(instance: dg.DagsterInstance, launch: Launch, partition: str | None) -> list[Finding]:
+    job, config = launch.job, launch.config
     result: dg.ExecuteInProcessResult | dg.JobExecutionResult
     if is_distributed():
         found_again = dg.build_reconstructable_job(job_named.__module__, job_named.__name__, (job,))
-        tags = {"dagster/partition": partition} if partition else {}
+        tags = launch.tags | ({"dagster/partition": partition} if partition else {})
         result = dg.execute_job(found_again, instance, run_config=config, tags=tags)
     else:
         result = job_named(job).execute_in_process(

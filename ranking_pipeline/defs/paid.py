@@ -1,5 +1,7 @@
 """The panel assets that can cost money."""
 
+from datetime import datetime
+
 import dagster as dg
 
 from ranking_pipeline import clock
@@ -22,13 +24,26 @@ MODELS_REPLIED = Check(
 LOOKUPS = Check("lookups_succeeded", "Every look-up of this run got an answer.", blocking=False)
 
 
+_COMMAND_TAG, _STARTED_TAG = "ranking/command", "ranking/command_started_at"
+
+
+def command_tags() -> dict[str, str]:
+    """Tells a worker in another process which command a run belongs to."""
+    command = COMMAND.get()
+    return {_COMMAND_TAG: command.run, _STARTED_TAG: command.started_at.isoformat()} if command else {}
+
+
 def caller_of(context: dg.AssetExecutionContext) -> Caller:
     """A command is one budget, and so is a backfill, however many Dagster runs either starts."""
     if command := COMMAND.get():
         return command
+    tags = context.run.tags
+    # A run that is repeated from the UI has the tags too, but is a new budget.
+    if _COMMAND_TAG in tags and not context.run.parent_run_id:
+        return Caller(tags[_COMMAND_TAG], datetime.fromisoformat(tags[_STARTED_TAG]), context.log.info)
     run = context.instance.get_run_record_by_id(context.run.run_id)
     launched_at = clock.as_stored(run.create_timestamp) if run else clock.now()
-    return Caller(context.run.tags.get("dagster/backfill", context.run.run_id), launched_at, context.log.info)
+    return Caller(tags.get("dagster/backfill", context.run.run_id), launched_at, context.log.info)
 
 
 def budget_of(context: dg.AssetExecutionContext) -> str:
