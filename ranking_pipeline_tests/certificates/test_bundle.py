@@ -8,10 +8,17 @@ from ranking_pipeline.ids import reply_id
 from ranking_pipeline.methods.panel import rules
 from ranking_pipeline.pipeline.certificates import panel
 from ranking_pipeline.pipeline.certificates.bundle import MAX_BUNDLE_BYTES, bundle_bytes, read_bundle
+from ranking_pipeline.pipeline.certificates.issue import certify
 from ranking_pipeline.pipeline.certificates.numbers import number_of
+from ranking_pipeline.pipeline.live.caller import Caller
+from ranking_pipeline.pipeline.live.collect import collect
+from ranking_pipeline.pipeline.live.normalise import normalise
 from ranking_pipeline.pipeline.measured import page
+from ranking_pipeline.pipeline.panel.commit import commit_partition
 from ranking_pipeline.storage.tables.evidence import REPLIES
 from ranking_pipeline_tests.certified import FRIDGES, command, number_in
+from ranking_pipeline_tests.chat_server import ChatServer, answer, error
+from ranking_pipeline_tests.live.setup import KEY, write_panel, write_settings, write_topic
 
 
 @pytest.fixture
@@ -35,6 +42,10 @@ def bundle_of(home, topic):
 def verify(path, bundle):
     path.write_text(json.dumps(bundle))
     return command("verify", "--bundle", path)
+
+
+def proof_in(bundle):
+    return read_bundle(json.dumps(bundle).encode())[2]
 
 
 def changed(bundle, place, change):
@@ -119,13 +130,9 @@ def test_removing_the_notice_is_noticed(home, path):
 
 def test_a_forger_who_redoes_every_hash_is_caught_by_recomputing(home, path):
     bundle = changed(bundle_of(home, "pizza"), "tables.replies.0.text", "1. Gino's\n2. Bocce Club")
-    verify(path, bundle)
-    bundle["tables"]["replies"][0]["reply_id"] = reply_id(
-        read_bundle(path)[2].rows[REPLIES].row(0, named=True)
-    )
-    verify(path, bundle)
+    bundle["tables"]["replies"][0]["reply_id"] = reply_id(proof_in(bundle).rows[REPLIES].row(0, named=True))
     document, snapshot = bundle["certificate"], bundle["certificate"]["snapshot"]
-    snapshot["revision"] = panel.hash_inputs(read_bundle(path)[2])
+    snapshot["revision"] = panel.hash_inputs(proof_in(bundle))
     content = digest(snapshot["revision"], snapshot["results_hash"])
     snapshot |= {"content_hash": content, "snapshot_id": content[:16]}
     document["number"] = number_of(content, document)
@@ -152,3 +159,25 @@ def test_what_is_no_bundle_gets_a_message(home, path):
         sparse.truncate(MAX_BUNDLE_BYTES + 1)
     assert "larger than the limit of 256 MiB" in command("verify", "--bundle", path).stderr
     assert "cannot be read" in command("verify", "--bundle", "nowhere.json").stderr
+
+
+def test_a_live_bundle_covers_the_normaliser_and_holds_no_key_or_endpoint(home, path):
+    (home.root / ".env").write_text(f"OPENROUTER_API_KEY={KEY}\n")
+    with ChatServer() as server:
+        write_settings(home, normaliser={"model": "n", "base_url": server.url})
+        write_panel(home, server, ids="abcd")
+        write_topic(home, method="brand_index")
+        server.script["d"] = [error(400, f"bad request with {KEY}")]
+        server.script["n"] = [answer({"names": [{"raw": "Beko", "canonical": "Beko AS"}]})]
+        collect(home, "t__en", Caller())
+        normalise(home, "t__en", Caller())
+    commit_partition(home, "t__en")
+    certify(home, "t", "beko")
+    bundle = bundle_of(home, "t")
+    assert KEY not in str(bundle) and server.url not in str(bundle)
+    said = bundle["certificate"]
+    assert (said["name"], said["grade"], said["normalisation_state"]) == ("Beko AS", "partial", "degraded")
+    assert [each["usable"] for each in said["models"]] == [True, True, True, False]
+    assert verify(path, bundle).returncode == 0
+    done = verify(path, changed(bundle, "tables.normaliser_replies.0.text", "{}"))
+    assert "normaliser_replies: the reply for n was altered" in done.stderr

@@ -171,3 +171,14 @@ def test_leftovers_do_no_harm_and_rebuild_sweeps_the_old_ones(home):
     succeeds(home, "rebuild")
     assert all_rows(home) == rows
     assert recent.exists() and not any(path.exists() for path in (*old, home.root / ".draft"))
+
+
+def test_a_corrupt_dagster_folder_gets_a_message_and_nothing_depends_on_it(home):
+    rows, history = all_rows(home), home.dagster / "history" / "runs.db"
+    history.parent.mkdir(parents=True)
+    history.write_bytes(b"not a database" * 100)
+    done = command("run", "--offline", home=home)
+    assert done.returncode == 1 and f"remove {home.dagster}" in done.stderr
+    shutil.rmtree(home.dagster)
+    succeeds(home, "run", FRIDGES, "--offline")
+    assert all_rows(home) == rows

@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from ranking_pipeline.errors import UserError
-from ranking_pipeline.files import read_bytes
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.certificates.methods import METHODS
 from ranking_pipeline.pipeline.certificates.proof import Proof
@@ -40,13 +38,13 @@ def bundle_bytes(home: Home, number: str) -> bytes:
     return json.dumps(bundle, ensure_ascii=False, indent=1, default=str).encode()
 
 
-def read_bundle(path: Path) -> tuple[dict[str, Any], str, Proof]:
+def read_bundle(data: bytes) -> tuple[dict[str, Any], str, Proof]:
     """The certificate's document, the hash that is claimed for it, and its proof."""
-    bundle = json.loads(read_bytes(path, MAX_BUNDLE_BYTES))
+    bundle = json.loads(data)
     document = bundle["certificate"]
     if document["format"] > FORMAT:
         raise UserError(
-            f"{path} says format {document['format']}, and this version reads up to format {FORMAT}. "
+            f"it says format {document['format']}, and this version reads up to format {FORMAT}. "
             "Upgrade ranking-pipeline to check it."
         )
     method = METHODS[document["method"]]

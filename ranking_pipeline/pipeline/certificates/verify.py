@@ -11,8 +11,9 @@ import polars as pl
 
 from ranking_pipeline.config.topics import partition_key
 from ranking_pipeline.errors import UserError
+from ranking_pipeline.files import read_bytes
 from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.certificates.bundle import read_bundle
+from ranking_pipeline.pipeline.certificates.bundle import MAX_BUNDLE_BYTES, read_bundle
 from ranking_pipeline.pipeline.certificates.checks import check_certificate, check_snapshot
 from ranking_pipeline.pipeline.certificates.methods import METHODS, read_proof
 from ranking_pipeline.pipeline.certificates.proof import Mismatch, require_same
@@ -63,9 +64,9 @@ class Report:
 
 
 def verify_bundle(path: Path, number: str | None = None) -> Report:
-    report = Report()
+    data, report = read_bytes(path, MAX_BUNDLE_BYTES), Report()
     with report.checking(path):
-        document, document_hash, proof = read_bundle(path)
+        document, document_hash, proof = read_bundle(data)
         if number and number != document["number"]:
             raise Mismatch(f"it holds the certificate {document['number']}, not {number}")
         report.certificate_passed(document, document_hash, check_certificate(document, document_hash, proof))
