@@ -1,0 +1,34 @@
+"""If this fails after a change to parsing, merging or scoring, raise that method's RULES_VERSION."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from ranking_pipeline.home import Home
+from ranking_pipeline.pipeline.certificates.bundle import bundle_bytes
+from ranking_pipeline.storage.record import FORMAT
+from ranking_pipeline_tests.certified import command, copy_of
+from ranking_pipeline_tests.formats.freeze import PUBLISHED, TOPICS
+from ranking_pipeline_tests.homes import query
+
+
+def succeeds(*arguments, home=None):
+    done = command(*arguments, home=home)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_home_of_each_format_opens_rebuilds_runs_and_verifies(tmp_path, number):
+    frozen = Path(__file__).with_name(f"format_{number}")
+    home, bundles = copy_of(Home(frozen / "home"), tmp_path / "home"), list(frozen.glob("bundles/*.json"))
+    assert len(bundles) == len(TOPICS)
+    succeeds("rebuild", home=home)
+    assert list(map(list, query(home, PUBLISHED))) == json.loads((frozen / "published.json").read_bytes())
+    succeeds("run", "--offline", home=home)
+    assert {row[0] for row in query(home, PUBLISHED)} == set(TOPICS)
+    verified = succeeds("verify", home=home)
+    for bundle in bundles:
+        assert bundle.stem in verified and bundle.stem in succeeds("verify", "--bundle", bundle)
+        assert bundle_bytes(home, bundle.stem) == bundle.read_bytes()
