@@ -43,7 +43,7 @@ def test_the_readmes_tour_runs(sample_home, tmp_path):
 
 
 def test_every_other_command_takes_the_arguments_that_are_shown():
-    """These need keys, servers or the reader's own files, so they are parsed here and run in their own tests."""
+    """These need keys, servers or the reader's own files, so here they are only parsed."""
     root = typer.main.get_command(build_app())
     for arguments in (arguments for block in blocks("sh", "console") for arguments in commands(block)):
         command = root

@@ -45,7 +45,16 @@ def local_services() -> Iterator[dict[str, str]]:
         ).wait()
         start(postgres, "-D", "data", "-k", folder, "-h", "")
         start(redis, "--port", 0, "--unixsocket", folder / "redis", "--save", "")
-        is_ready = [postgres.with_name("pg_isready"), "-q", "-h", folder, "-U", "dagster", "-d", "postgres"]
+        is_ready: list[str | Path] = [
+            postgres.with_name("pg_isready"),
+            "-q",
+            "-h",
+            folder,
+            "-U",
+            "dagster",
+            "-d",
+            "postgres",
+        ]
         waiting = tenacity.Retrying(
             retry=tenacity.retry_if_not_result(bool),
             wait=tenacity.wait_fixed(0.2),

@@ -122,6 +122,12 @@ def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
         yield from _api_rows((f"{source}, line {row.line}", row.cells) for row in sheet.rows)
     elif "source_key" in keys:
         months = {key: name for key, name in keys.items() if key not in _BROWSER_COLUMNS}
+        # EIA marks a missing price, so an empty cell after a filled one is a file that ends too soon.
+        for last in sheet.rows[-1:]:
+            if any(filled := [last.cells[key] for key in months]) and not filled[-1]:
+                raise UserError(
+                    f"{source}, line {last.line}: the last row stops short, so the file was cut off"
+                )
         for row in sheet.rows:
             if match := _RESIDENTIAL_KEY.fullmatch(row.cells["source_key"]):
                 where, area = f"{source}, line {row.line}", match[1].upper()

@@ -69,7 +69,8 @@ def measure(weeks):
         size, asked = home.warehouse.stat().st_size / 1e6, alone(time_query, home)
         stored = sum(path.stat().st_size for path in home.record.rglob("*.parquet")) / 1e6
         print(
-            f"{weeks * len(TOPICS):,}: record {stored:.0f} MB, warehouse {size:.0f} MB, copied in {copied:.2f} s"
+            f"{weeks * len(TOPICS):,}: record {stored:.0f} MB, "
+            f"warehouse {size:.0f} MB, copied in {copied:.2f} s"
         )
         return added, asked, *alone(time_rescore, home)
 

@@ -15,6 +15,7 @@ import duckdb
 from ranking_pipeline.errors import UserError, did_you_mean
 
 MAX_LENGTH = 1000
+MAX_DEPTH = 100
 # DuckDB copies the first operand of these, so nesting them multiplies the work.
 MAX_COPYING_WORDS = 3
 # LIKE backtracks at each one.
@@ -87,13 +88,13 @@ def _checked_columns(expression: str) -> tuple[str, ...]:
         raise ExpressionError(expression, f"it has CASE or NULLIF more than {MAX_COPYING_WORDS} times")
     # Only one whole expression parses both bare and in brackets.
     _parsed(expression, expression)
-    try:
-        nodes = list(_nodes(_parsed(as_sql(expression), expression)))
-    except RecursionError:
-        raise ExpressionError(expression, "it is nested too deeply") from None
-    if cause := next(filter(None, map(_refusal, nodes)), None):
+    nodes = list(_nodes(_parsed(as_sql(expression), expression)))
+    if max(depth for depth, _ in nodes) > MAX_DEPTH:
+        raise ExpressionError(expression, f"it is nested too deeply: more than {MAX_DEPTH} levels")
+    if cause := next(filter(None, (_refusal(node) for _, node in nodes)), None):
         raise ExpressionError(expression, cause)
-    return tuple(sorted({".".join(node["column_names"]).lower() for node in nodes if "column_names" in node}))
+    names = {".".join(node["column_names"]).lower() for _, node in nodes if "column_names" in node}
+    return tuple(sorted(names))
 
 
 @lru_cache(maxsize=1)
@@ -105,7 +106,9 @@ def _parsed(sql: str, expression: str) -> Node:
     query = "SELECT json_serialize_sql(?, skip_null := true, skip_empty := true)"
     try:
         tree = json.loads(_parser().cursor().execute(query, [f"SELECT {sql}"]).fetchall()[0][0])
-    except (duckdb.Error, RecursionError):
+    except RecursionError:
+        raise ExpressionError(expression, "it is nested too deeply") from None
+    except duckdb.Error:
         raise ExpressionError(expression, "it cannot be parsed") from None
     statements = tree.get("statements", [])
     selected = statements[0]["node"].get("select_list", []) if len(statements) == 1 else []
@@ -115,11 +118,17 @@ def _parsed(sql: str, expression: str) -> Node:
     return dict(selected[0])
 
 
-def _nodes(tree: object) -> Iterator[Node]:
-    if isinstance(tree, dict) and "class" in tree:
-        yield tree
-    for branch in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        yield from _nodes(branch)
+def _nodes(tree: Node) -> Iterator[tuple[int, Node]]:
+    """Each with its depth. Not recursive, so that the limit does not turn on the caller's stack."""
+    waiting: list[tuple[int, object]] = [(0, tree)]
+    for depth, branch in waiting:
+        if isinstance(branch, list):
+            waiting += [(depth, each) for each in branch]
+        elif isinstance(branch, dict):
+            if "class" in branch:
+                depth += 1
+                yield depth, branch
+            waiting += [(depth, each) for each in branch.values()]
 
 
 def _refusal(node: Node) -> str | None:
@@ -127,7 +136,7 @@ def _refusal(node: Node) -> str | None:
         return f"{node['type'].lower().replace('_', ' ')} is not allowed; only the row's own columns are"
     if node["class"] == "TYPE" and node["type_name"].lower() not in _TYPES:
         return f"a cast is to one of {', '.join(_TYPES)}"
-    if node["class"] == "BETWEEN" and sum(each["class"] == "BETWEEN" for each in _nodes(node)) > 1:
+    if node["class"] == "BETWEEN" and sum(each["class"] == "BETWEEN" for _, each in _nodes(node)) > 1:
         return "one BETWEEN cannot be inside another"
     if (function := node.get("function_name", "").lower()) and function not in (*FUNCTIONS, *_OPERATORS):
         return f"'{function}' is not allowed. The functions are {', '.join(FUNCTIONS)} and coalesce"

@@ -79,12 +79,16 @@ class Page:
         return sum(len(model.listings) for model in self.models)
 
     @property
+    def cents_per_kwh(self) -> float | None:
+        return self.price.cents_per_kwh if self.price else None
+
+    @property
     def problems(self) -> list[str]:
         """The gate's verdict: a page with none may be published."""
         return [*self.refusals, *(self.audit_findings or [])]
 
     def cost(self, scored: Scored) -> float | None:
-        return scoring.five_year_cost(scored.candidate.kwh_per_year, self.price and self.price.cents_per_kwh)
+        return scoring.five_year_cost(scored.candidate.kwh_per_year, self.cents_per_kwh)
 
     @cached_property
     def explanation(self) -> Explanation | None:
@@ -99,9 +103,10 @@ class Page:
             (each.rank, each.model.name, sorted(each.model.record_ids), each.score, self.cost(each))
             for each in self.ranking
         ]
-        recipe, cents = self.recipe, self.price.cents_per_kwh if self.price else None
-        claimed = Derived(self.listings, len(self.models), rows)
-        return audit(self.catalogue, recipe.where, recipe.select, recipe.criteria, cents, claimed)
+        recipe, claimed = self.recipe, Derived(self.listings, len(self.models), rows)
+        return audit(
+            self.catalogue, recipe.where, recipe.select, recipe.criteria, self.cents_per_kwh, claimed
+        )
 
 
 def evaluate(recipe: Recipe, evidence: Mapping[str, bytes]) -> Page:

@@ -1,0 +1,81 @@
+"""The commands and the Dagster job of measured pages."""
+
+import dagster as dg
+import pytest
+from typer.testing import CliRunner
+
+from ranking_pipeline.cli.main import build_app
+from ranking_pipeline.defs import measured
+from ranking_pipeline.defs.resources import RunOptions
+from ranking_pipeline.errors import UserError
+from ranking_pipeline.pipeline.publishing.publisher import publish
+from ranking_pipeline_tests.homes import new_home, query, ranking
+from ranking_pipeline_tests.measured_homes import ABC, PRICES, list_text, measured_home, write_page
+
+
+def command(home, *arguments):
+    return CliRunner().invoke(
+        build_app(), [*map(str, arguments), "--home", str(home.root)], catch_exceptions=False
+    )
+
+
+def test_import_then_run_where_the_first_page_fails_and_the_second_is_published(tmp_path):
+    home = new_home(tmp_path)
+    write_page(home, "first", weights=(60, 30)), write_page(home, "second")
+    (tmp_path / "list.csv").write_text(list_text(ABC)), (tmp_path / "prices.csv").write_text(PRICES)
+    products = ("import-products", tmp_path / "list.csv", "--dataset", "refrigerators", "--retrieved")
+    assert "Imported 3 listings" in command(home, *products, "5 Jan 2026").output
+    assert "Already stored" in command(home, *products, "2026-01-05").output
+    assert "go on using the newer list of 2026-01-05" in command(home, *products, "2025-01-05").output
+    assert (
+        "20 cents per kWh (December 2025)" in command(home, "import-prices", tmp_path / "prices.csv").output
+    )
+    (home.imports / "products").mkdir(parents=True)
+    (home.imports / "products" / "refrigerators_2026-02-05.csv").write_text(list_text([]))
+
+    done = command(home, "run", "--offline")
+    assert done.exit_code == 1
+    assert "first: the weights sum to 90, not 100" in done.output
+    assert "there is a header, but no listings" in done.output
+    assert (ranking(home, "first"), ranking(home, "second")[0][1]) == ([], "Acme A")
+
+
+def test_the_last_asset_alone_derives_what_it_lacks_and_cannot_go_round_the_gate(tmp_path):
+    home = measured_home(tmp_path, weights=(60, 30))
+    resources = {"options": RunOptions(home_folder=str(home.root), offline=True)}
+    result = dg.materialize([measured.measured_snapshots], resources=resources, raise_on_error=False)
+    assert not result.success
+    assert [check.check_name for check in result.get_asset_check_evaluations() if not check.passed] == [
+        "gate"
+    ]
+    publish(home)
+    assert query(home, "SELECT count(*) FROM measured_scores") == [(3,)]
+    assert query(home, "SELECT count(*) FROM published_rankings") == [(0,)]
+
+
+def test_a_home_without_measured_topics_stores_nothing(tmp_path):
+    assets = [value for value in vars(measured).values() if isinstance(value, dg.AssetsDefinition)]
+    resources = {"options": RunOptions(home_folder=str(new_home(tmp_path).root), offline=True)}
+    assert dg.materialize(assets, resources=resources).success
+    assert list(tmp_path.rglob("*.parquet")) == []
+
+
+def test_rerank_stores_nothing_and_flips_where_the_page_says_it_would(tmp_path):
+    home = measured_home(tmp_path)
+    files = sorted(tmp_path.rglob("*"))
+
+    def first_row(*weights):
+        options = [part for weight in weights for part in ("--weight", weight)]
+        return command(home, "rerank", "fridges", *options).output.splitlines()[3].split()[:4]
+
+    assert first_row("volume_ft3=40.7") == ["1", "1", "Acme", "A"]
+    assert first_row("Capacity=40.8%") == first_row("1=59.2", "2=40.8") == ["1", "2", "Acme", "B"]
+    assert sorted(tmp_path.rglob("*")) == files
+    for weights, cause in {
+        ("volume=50",): "no criterion 'volume' .did you mean 'volume_ft3'",
+        ("volume_ft3=nan",): "a number from 0 to 100",
+        ("1=60", "2=30"): "sum to 90",
+        ("2=60", "capacity=30"): "two weights",
+    }.items():
+        with pytest.raises(UserError, match=cause):
+            first_row(*weights)
