@@ -2,13 +2,13 @@
 
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from ranking_pipeline.pipeline.live.caller import Caller
 from ranking_pipeline.pipeline.live.collect import collect
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.evidence import REPLIES
+from ranking_pipeline_tests.benchmarks.timing import report, seconds
 from ranking_pipeline_tests.chat_server import ChatServer, listed, ranking
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.live.setup import write_panel, write_topic
@@ -23,11 +23,9 @@ def one_round(server):
         home = new_home(Path(folder))
         write_panel(home, server, MODELS, api_key_env="")
         write_topic(home)
-        started = time.perf_counter()
-        collect(home, "t__en", Caller())
-        seconds = time.perf_counter() - started
+        took = seconds(collect, home, "t__en", Caller())
         assert Record(home).read(REPLIES).filter(problem="").height == len(MODELS)
-        return seconds
+        return took
 
 
 def main():
@@ -35,11 +33,8 @@ def main():
         server.models = [listed(model) for model in MODELS]
         server.default = ranking(*(f"Brand {number}" for number in range(10)), delay=2)
         times = [one_round(server) for _ in range(ROUNDS)]
-    print(
-        f"24 models of 2 s each: slowest of {ROUNDS} rounds {max(times):.2f} s, "
-        f"median {statistics.median(times):.2f} s; target {TARGET_S} s: "
-        f"{'met' if max(times) <= TARGET_S else 'MISSED'}"
-    )
+    figure = f"slowest of {ROUNDS} rounds {max(times):.2f} s, median {statistics.median(times):.2f} s"
+    report("24 models of 2 s each", figure, f"{TARGET_S} s", max(times) <= TARGET_S)
 
 
 if __name__ == "__main__":

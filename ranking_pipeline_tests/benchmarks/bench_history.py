@@ -1,6 +1,5 @@
 """1,000 against 10,000 evaluations: the same 10 topics, with ten times the weeks."""
 
-import multiprocessing
 import resource
 import shutil
 import tempfile
@@ -11,7 +10,7 @@ import duckdb
 
 from ranking_pipeline.cli.refresh import refresh
 from ranking_pipeline_tests.benchmarks.panels import import_weeks
-from ranking_pipeline_tests.benchmarks.timing import report, seconds
+from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
 from ranking_pipeline_tests.homes import new_home, query, score_and_publish, write_topic
 
 TOPICS = [f"topic-{n}" for n in range(10)]
@@ -54,12 +53,6 @@ def time_rescore(home):
     took = seconds(lambda: score_and_publish(home))
     assert query(home, "SELECT count(*) = 2 * count(DISTINCT evaluation_id) FROM snapshots") == [(True,)]
     return took, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
-def alone(work, *arguments):
-    """In a process of its own, so that its peak memory is its own."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(work, arguments)
 
 
 def measure(weeks):

@@ -3,13 +3,13 @@
 import json
 import resource
 import tempfile
-import time
 from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
 
 from ranking_pipeline.pipeline.imports import import_answers, take_in_imports
 from ranking_pipeline.sample import headphones
+from ranking_pipeline_tests.benchmarks.timing import report, seconds
 from ranking_pipeline_tests.homes import new_home, write_topic
 
 TOPICS, WEEKS, MODELS = 1000, 12, 20
@@ -28,21 +28,17 @@ def write_answers(home):
     return path
 
 
-def report(name, target_s, step):
-    started = time.perf_counter()
-    step()
-    took = time.perf_counter() - started
-    print(f"{name}: {took:.2f} s, target {target_s} s: {'met' if took <= target_s else 'MISSED'}")
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder:
         home = new_home(Path(folder))
         path = write_answers(home)
         print(f"{TOPICS * WEEKS * MODELS:,} answers in {TOPICS:,} topics, {path.stat().st_size >> 20} MiB")
-        report("import", 60, lambda: import_answers(home, path))
-        report("import again", 60, lambda: import_answers(home, path))
-        report("nothing new in imports/", 1, lambda: take_in_imports(home))
+        for what, limit_s, took in (
+            ("import", 60, seconds(import_answers, home, path)),
+            ("import again", 60, seconds(import_answers, home, path)),
+            ("nothing new in imports/", 1, seconds(take_in_imports, home)),
+        ):
+            report(what, f"{took:.2f} s", f"{limit_s} s", took <= limit_s)
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10:,} MiB")
 
 

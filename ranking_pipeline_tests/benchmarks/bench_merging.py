@@ -1,10 +1,10 @@
 """Merging ten times the names must take little more than ten times as long."""
 
 import random
-import time
 from itertools import count
 
 from ranking_pipeline.names import Mention, MergeRules, match_known, merge_mentions
+from ranking_pipeline_tests.benchmarks.timing import cpu_seconds, report
 
 SMALL, LARGE, TYPICAL = 500, 5000, 60
 MAX_RATIO = 15
@@ -59,27 +59,19 @@ def fresh_names(kind, size):
     return list(names)
 
 
-def seconds(function, *arguments):
-    start = time.process_time()
-    function(*arguments)
-    return time.process_time() - start
-
-
 def merging_seconds(kind, size):
     rounds = ([Mention(name) for name in fresh_names(kind, size)] for _ in range(ROUNDS))
-    return min(seconds(merge_mentions, mentions, MergeRules(kind)) for mentions in rounds)
+    return min(cpu_seconds(merge_mentions, mentions, MergeRules(kind)) for mentions in rounds)
 
 
 def main():
     for kind in SHAPES:
         typical, small, large = (merging_seconds(kind, size) for size in (TYPICAL, SMALL, LARGE))
         met = large < MAX_SECONDS and large <= MAX_RATIO * small
-        print(
-            f"{kind}: {LARGE} names in {large:.2f} s, {large / small:.1f} times as long as {SMALL} "
-            f"(target: under {MAX_SECONDS} s, at most {MAX_RATIO} times): {'met' if met else 'MISSED'}"
-        )
+        figure = f"{LARGE} names in {large:.2f} s, {large / small:.1f} times as long as {SMALL}"
+        report(kind, figure, f"under {MAX_SECONDS} s, at most {MAX_RATIO} times", met)
         names = fresh_names(kind, LARGE + TYPICAL)
-        recognising = seconds(match_known, names[LARGE:], names[:LARGE], MergeRules(kind))
+        recognising = cpu_seconds(match_known, names[LARGE:], names[:LARGE], MergeRules(kind))
         print(f"  {TYPICAL} names: {1000 * typical:.1f} ms; sought among {LARGE} in {recognising:.2f} s")
 
 

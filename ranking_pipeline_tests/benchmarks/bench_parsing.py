@@ -1,9 +1,9 @@
 """Parsing time must grow in step with the text, for hostile text too."""
 
 import json
-import time
 
 from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer
+from ranking_pipeline_tests.benchmarks.timing import cpu_seconds, report
 
 GROWTH = 8
 # Twice what is linear, and a quarter of what is quadratic.
@@ -54,31 +54,21 @@ def text_of(shape, size):
     return opening + "".join(piece.replace("N", f"{n:05}") for n in range(count)) + ending
 
 
-def seconds(text):
-    times = []
-    for _ in range(2):
-        start = time.process_time()
-        read_answer(text)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
+def reading_seconds(text):
+    return min(cpu_seconds(read_answer, text) for _ in range(2))
 
 
 def main():
-    print(f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that; target: {MAX_RATIO} times as long")
+    print(f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that")
     for name, shape in SHAPES.items():
         small, large = (
-            seconds(text_of(shape, size)) for size in (MAX_ANSWER_CHARS // GROWTH, MAX_ANSWER_CHARS)
+            reading_seconds(text_of(shape, size)) for size in (MAX_ANSWER_CHARS // GROWTH, MAX_ANSWER_CHARS)
         )
         met = large <= MAX_RATIO * small or large < NOISE_SECONDS
-        print(f"{name:28} {large * 1000:7.0f} ms {large / small:6.1f} times  {verdict(met)}", flush=True)
-    refusal = seconds("1. Acme\n" * MAX_ANSWER_CHARS * 10)
-    print(
-        f"refusing an answer of 80 times the limit: {refusal * 1000:.3f} ms; "
-        f"target {MAX_REFUSAL_SECONDS * 1000:.0f} ms  {verdict(refusal < MAX_REFUSAL_SECONDS)}"
+        report(name, f"{large * 1000:.0f} ms, {large / small:.1f} times", f"at most {MAX_RATIO} times", met)
+    took = reading_seconds("1. Acme\n" * MAX_ANSWER_CHARS * 10)
+    report(
+        "Refusing 80 times the limit", f"{took:.6f} s", f"{MAX_REFUSAL_SECONDS} s", took < MAX_REFUSAL_SECONDS
     )
 
 

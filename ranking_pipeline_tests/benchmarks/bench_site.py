@@ -16,6 +16,7 @@ from ranking_pipeline.pipeline.publishing.publisher import publish
 from ranking_pipeline.site import build
 from ranking_pipeline.storage.queries import quoted
 from ranking_pipeline.storage.tables import all_tables
+from ranking_pipeline_tests.benchmarks.timing import report
 from ranking_pipeline_tests.homes import add_answers, new_home, score_and_publish, write_topic
 
 REPEATS = 3
@@ -94,9 +95,7 @@ def measure(folder, topics, lengths):
         seconds.append(wall)
     if len(seconds) > 1:
         growth = seconds[-1] / seconds[0]
-        print(
-            f"growth {growth:.2f}x; target {TARGET_GROWTH}x: {'met' if growth <= TARGET_GROWTH else 'MISSED'}"
-        )
+        report("Growth", f"{growth:.2f} times", f"at most {TARGET_GROWTH} times", growth <= TARGET_GROWTH)
 
 
 if __name__ == "__main__":

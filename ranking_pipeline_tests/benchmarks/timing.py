@@ -1,10 +1,21 @@
+import multiprocessing
 import time
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def seconds(work, *arguments, clock=time.perf_counter):
+    start = clock()
+    work(*arguments)
+    return clock() - start
+
+
+def cpu_seconds(work, *arguments):
+    return seconds(work, *arguments, clock=time.process_time)
+
+
+def alone(work, *arguments):
+    """In a process of its own, so that its caches start empty and its peak memory is its own."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(work, arguments)
 
 
 def report(what, figure, target, met):

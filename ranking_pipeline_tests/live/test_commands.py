@@ -3,13 +3,12 @@
 import re
 import shutil
 import tomllib
-from pathlib import Path
 
 import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-import ranking_pipeline
+from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.config.settings import Settings, load_settings
 from ranking_pipeline.config.topics import load_topics
@@ -19,7 +18,6 @@ from ranking_pipeline_tests.chat_server import Response, answer, error, listed, 
 from ranking_pipeline_tests.homes import query
 from ranking_pipeline_tests.live.setup import KEY, write_panel, write_settings, write_topic
 
-STARTER = Path(ranking_pipeline.__file__).parent / "starter"
 PLACES_KEY = "AIza-5ecre7-places"
 
 

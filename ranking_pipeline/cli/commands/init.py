@@ -11,7 +11,7 @@ from ranking_pipeline.errors import UserError
 
 app = typer.Typer()
 
-_STARTER = Path(__file__).parents[2] / "starter"
+STARTER = Path(__file__).parents[2] / "starter"
 _GITIGNORE = """\
 # Keys
 .env
@@ -60,8 +60,8 @@ def _sample_files() -> dict[str, bytes]:
 
 
 def _starter_files() -> dict[str, bytes]:
-    paths = (path for path in _STARTER.rglob("*") if path.is_file())
-    return {path.relative_to(_STARTER).as_posix(): path.read_bytes() for path in paths}
+    paths = (path for path in STARTER.rglob("*") if path.is_file())
+    return {path.relative_to(STARTER).as_posix(): path.read_bytes() for path in paths}
 
 
 def _next_steps(root: Path, sample: bool) -> str:

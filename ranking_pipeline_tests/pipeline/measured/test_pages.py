@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-import ranking_pipeline
+from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.config.topics import load_topic, load_topics
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.methods.measured import scoring
@@ -18,9 +18,7 @@ from ranking_pipeline.pipeline.measured.collect import collect_prices, import_pr
 from ranking_pipeline.pipeline.measured.trial import try_page
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.measured_homes import ABC, add_list, add_prices, fridge, measured_home, write_page
-from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
-
-STARTER = Path(ranking_pipeline.__file__).with_name("starter")
+from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data, newest_lists
 
 
 def page_of(home, topic="fridges"):
@@ -146,11 +144,8 @@ def real_home(tmp_path_factory):
     """The starter's pages and price, with the newest real list of each dataset."""
     home = new_home(Path(shutil.copytree(STARTER, tmp_path_factory.mktemp("real") / "home")))
     collect_prices(home, offline=True)
-    files = {
-        path.stem.rpartition("_")[0]: path for path in sorted((SHARED_DATA / "energy-star").glob("*.csv"))
-    }
     for dataset in {topic.dataset for topic in load_topics(home).measured}:
-        import_products(home, files[dataset], dataset, date(2026, 1, 5))
+        import_products(home, newest_lists()[dataset], dataset, date(2026, 1, 5))
     return home
 
 

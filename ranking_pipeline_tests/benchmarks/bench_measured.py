@@ -1,0 +1,66 @@
+"""The starter's pages from the real lists: reading, scoring, explaining and auditing."""
+
+import csv
+import io
+import shutil
+import tempfile
+from datetime import date
+from pathlib import Path
+
+import scipy.optimize  # noqa: F401 - loading it is not computing
+
+from ranking_pipeline.cli.commands.init import STARTER
+from ranking_pipeline.config.topics import load_topics
+from ranking_pipeline.pipeline.measured.collect import collect_prices, import_products
+from ranking_pipeline.pipeline.measured.trial import try_page
+from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
+from ranking_pipeline_tests.homes import new_home
+from ranking_pipeline_tests.shared_data import SHARED_DATA, newest_lists
+
+ROUNDS = 3
+
+
+def repeated(path, times):
+    """A further reported field makes each copy a model of its own."""
+    header, *rows = csv.reader(io.StringIO(path.read_text(encoding="utf-8-sig")))
+    text = io.StringIO()
+    csv.writer(text).writerows([["Copy", *header], *([copy, *row] for copy in range(times) for row in rows)])
+    return text.getvalue()
+
+
+def filled_home(folder, times):
+    home = new_home(Path(shutil.copytree(STARTER, folder)))
+    collect_prices(home, offline=True)
+    listings, path = 0, home.root / "list.csv"
+    for dataset in {topic.dataset for topic in load_topics(home).measured}:
+        path.write_text(repeated(newest_lists()[dataset], times), encoding="utf-8")
+        listings += import_products(home, path, dataset, date(2026, 1, 5))[0].row_count
+    return home, listings
+
+
+def compute(home):
+    topics = load_topics(home).measured
+
+    def every_page():
+        for topic in topics:
+            page = try_page(home, topic)
+            assert not page.problems, page.problems
+            page.explanation  # noqa: B018
+
+    return seconds(every_page)
+
+
+def measure(times):
+    with tempfile.TemporaryDirectory() as folder:
+        home, listings = filled_home(Path(folder, "home"), times)
+        return listings, min(alone(compute, home) for _ in range(ROUNDS))
+
+
+if __name__ == "__main__":
+    if not SHARED_DATA.is_dir():
+        print("Skipped: no real data in ../shared/data")
+    else:
+        (listings, small), (_, large) = measure(1), measure(10)
+        report(f"Every starter page, {listings:,} listings", f"{small:.2f} s", "under 2 s", small < 2)
+        figure = f"{large:.1f} s, {large / small:.1f} times"
+        report("Ten times the listings", figure, "at most 12 times", large <= 12 * small)
