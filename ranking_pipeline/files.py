@@ -15,6 +15,14 @@ MAX_FILE_BYTES = 1 << 30
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 # Nearly any bytes are valid Windows-1252. This is how a Chinese name, or a stretch of UTF-8, looks in it.
 _GARBLED = re.compile(r"[\xa1-\xff]{4,20}|[ÂÃ][\xa0-\xbf]|â€.")
+# What editors, spreadsheets and file browsers leave in a folder, and notes for people.
+_SKIPPED = (".*", "~$*", "*~", "*.md", "README*", "Thumbs.db", "desktop.ini")
+
+
+def files_to_import(folder: Path) -> list[Path]:
+    return [
+        path for path in sorted(folder.glob("*")) if path.is_file() and not any(map(path.match, _SKIPPED))
+    ]
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -8,7 +8,9 @@ import polars as pl
 from ranking_pipeline.defs.jobs import PUBLISHING_JOB
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
+from ranking_pipeline.errors import UserError
 from ranking_pipeline.pipeline.publishing.publisher import is_behind, publish
+from ranking_pipeline.site import file_inputs
 from ranking_pipeline.storage.queries import open_warehouse
 from ranking_pipeline.storage.tables.measured import MEASURED_SNAPSHOTS
 from ranking_pipeline.storage.tables.panel import NEAR_MISSES, SNAPSHOTS
@@ -55,16 +57,22 @@ def merge_candidates(context: dg.AssetExecutionContext, options: RunOptions) -> 
 
 @dg.sensor(
     job=PUBLISHING_JOB,
-    description="Publishes whenever the record is ahead of the warehouse.",
+    description="Publishes whenever the record is ahead of the warehouse, or the site's settings change.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,
 )
 def record_is_ahead(
     context: dg.SensorEvaluationContext, options: RunOptions
 ) -> dg.RunRequest | dg.SkipReason:
-    if not is_behind(options.home):
+    try:
+        inputs = file_inputs(options.home)
+    except UserError as error:
+        return dg.SkipReason(str(error))
+    if not is_behind(options.home) and (context.cursor or inputs) == inputs:
+        context.update_cursor(inputs)
         return dg.SkipReason("The warehouse is up to the record.")
     for last in context.instance.get_run_records(dg.RunsFilter(job_name=PUBLISHING_JOB.name), limit=1):
         if not last.dagster_run.is_success and time.time() - last.update_timestamp.timestamp() < PATIENCE_S:
             return dg.SkipReason("A publishing run is under way, or has just failed.")
+    context.update_cursor(inputs)
     return dg.RunRequest()

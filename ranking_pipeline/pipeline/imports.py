@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +13,7 @@ import polars as pl
 
 from ranking_pipeline.config.topics import PanelTopic, Topics, load_topics, partition_key
 from ranking_pipeline.errors import UserError, did_you_mean, refuse_if_any
-from ranking_pipeline.files import read_bytes
+from ranking_pipeline.files import files_to_import, read_bytes
 from ranking_pipeline.home import Home
 from ranking_pipeline.ids import evaluation_id, reply_id
 from ranking_pipeline.sheets import header_key
@@ -21,8 +22,6 @@ from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.evidence import IMPORTED_FILES, OPENINGS, REPLIES
 
 _SCOPE = "answers"
-# What editors, spreadsheets and file browsers leave in a folder, and notes for people.
-_SKIPPED = (".*", "~$*", "*~", "*.md", "README*", "Thumbs.db", "desktop.ini")
 # The time is left out: spreadsheets drop its seconds, and the answer is still the same one.
 _COMPARED = ("text", "weight", "searched", "finish_reason")
 
@@ -58,7 +57,10 @@ def import_answers(home: Home, path: Path) -> ImportSummary:
     batches = _batches(home, answers, path)
     checksum = hashlib.sha256(data).hexdigest()
     name = path.name.encode(errors="replace").decode()
-    with record.lock("imports"):
+    with record.lock("imports"), ExitStack() as collectors:
+        # A live topic's collector could open an evaluation under the same label at this very moment.
+        for batch in (batch for batch in batches if batch.topic.panel):
+            collectors.enter_context(record.lock(f"collect-{batch.partition}"))
         clashes = sorted(clash for batch in batches for clash in _find_new(record, batch, name))
         refuse_if_any([f"{path}, line {line}: {cause}" for line, cause in clashes])
         # Each write leaves a record that makes sense, and the file is ticked off last: so
@@ -98,12 +100,6 @@ def take_in_imports(home: Home) -> list[str]:
         except OSError as error:
             problems.append(f"{path}: cannot be imported: {error.strerror}")
     return problems
-
-
-def files_to_import(folder: Path) -> list[Path]:
-    return [
-        path for path in sorted(folder.glob("*")) if path.is_file() and not any(map(path.match, _SKIPPED))
-    ]
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.config.settings import Settings, load_settings
+from ranking_pipeline.config.topics import load_topics
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.hashing import digest
 from ranking_pipeline.home import Home
@@ -55,6 +56,12 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
         for path, size in files.items()
     ]
     return sorted(rows, key=lambda row: (not row["redrawn"], row["path"]))
+
+
+def file_inputs(home: Home) -> str:
+    """A hash of what pages take straight from people's files, and not by way of the warehouse."""
+    links = {topic.id: topic.links for topic in load_topics(home).by_id.values() if topic.links}
+    return digest(load_settings(home).model_dump(include={"site", "rules", "measured"}), links)
 
 
 def _parts(home: Home, db: DuckDBPyConnection, settings: Settings) -> Iterator[Part]:

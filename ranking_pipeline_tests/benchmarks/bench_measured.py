@@ -12,7 +12,7 @@ import scipy.optimize  # noqa: F401 - loading it is not computing
 from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.config.topics import load_topics
 from ranking_pipeline.pipeline.measured.collect import collect_prices, import_products
-from ranking_pipeline.pipeline.measured.trial import try_page
+from ranking_pipeline.pipeline.measured.plan import plan
 from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.shared_data import SHARED_DATA, newest_lists
@@ -39,13 +39,9 @@ def filled_home(folder, times):
 
 
 def compute(home):
-    topics = load_topics(home).measured
-
     def every_page():
-        for topic in topics:
-            page = try_page(home, topic)
-            assert not page.problems, page.problems
-            page.explanation  # noqa: B018
+        pages = [draft.page for draft in plan(home).drafts]
+        assert len(pages) >= 12 and all(page.explanation and not page.problems for page in pages)
 
     return seconds(every_page)
 

@@ -109,6 +109,21 @@ def test_sensors_follow_the_topic_files_and_the_record(home, instance):
     assert isinstance(tick(record_is_ahead), dg.SkipReason)
 
 
+def test_a_new_link_or_editor_is_published_once(home, instance):
+    score_and_publish(home)
+    options = RunOptions(home_folder=str(home.root))
+    context = dg.build_sensor_context(instance=instance, resources={"options": options})
+
+    def publishes():
+        return [isinstance(record_is_ahead(context), dg.RunRequest) for _ in range(2)]
+
+    assert publishes() == [False, False]
+    (home.root / "settings.toml").write_text('[site]\neditor = "The desk"\n')
+    assert publishes() == [True, False]
+    write_topic(home, "brands", method="brand_index", list_size=10, links={"BYD": "https://example.org/"})
+    assert publishes() == [True, False]
+
+
 def test_the_public_functions_and_the_command_load_no_dagster():
     code = (
         "import sys; from ranking_pipeline.cli.main import build_app; build_app()\n"

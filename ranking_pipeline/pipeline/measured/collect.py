@@ -11,7 +11,7 @@ from ranking_pipeline.config.datasets import PRICES, dataset_ids, load_dataset
 from ranking_pipeline.config.settings import load_settings
 from ranking_pipeline.config.topics import Topic, load_topics
 from ranking_pipeline.errors import UserError
-from ranking_pipeline.files import read_bytes
+from ranking_pipeline.files import files_to_import, read_bytes
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.measured.downloads import (
     Arrival,
@@ -24,7 +24,6 @@ from ranking_pipeline.pipeline.measured.downloads import (
 from ranking_pipeline.sources import eia, energy_star
 from ranking_pipeline.storage.record import Record
 
-_NOT_DATA = (".*", "~$*", "*~", "*.md", "README*", "Thumbs.db", "desktop.ini")
 _DATED_NAME = re.compile(r"(?P<dataset>.+)_(?P<day>\d{4}-\d\d-\d\d)")
 
 
@@ -116,12 +115,6 @@ def _price_is_due(home: Home, only: Collection[str] = (), force: bool = False) -
 
 def _is_older(downloads: list[Download], days: int) -> bool:
     return not downloads or (clock.now().date() - downloads[-1].retrieved_at.date()).days >= days
-
-
-def files_to_import(folder: Path) -> list[Path]:
-    return [
-        path for path in sorted(folder.glob("*")) if path.is_file() and not any(map(path.match, _NOT_DATA))
-    ]
 
 
 def _saved(path: Path, retrieved: date | None = None) -> Arrival:
