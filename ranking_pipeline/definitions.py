@@ -26,6 +26,7 @@ def _all_of(kind: type) -> list[Any]:
 
 defs = dg.Definitions(
     assets=dg.load_assets_from_modules(_MODULES),
+    asset_checks=dg.load_asset_checks_from_modules(_MODULES),
     jobs=_all_of(type(PANEL_JOB)),
     schedules=_all_of(dg.ScheduleDefinition),
     sensors=_all_of(dg.SensorDefinition),

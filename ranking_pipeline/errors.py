@@ -1,6 +1,6 @@
 """Failures that a user can mend."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 SHOWN_PROBLEMS = 10
@@ -17,6 +17,11 @@ def refuse_if_any(problems: Sequence[str]) -> None:
         raise UserError("\n".join([*problems[:SHOWN_PROBLEMS], *more]))
 
 
-def did_you_mean(typed: str, known: Sequence[str]) -> str:
-    close = get_close_matches(typed.casefold(), known, n=1)
+def did_you_mean(typed: str, known: Iterable[str]) -> str:
+    """A part of a long name is a better lead than a short name that looks like it."""
+    by_case = {name.casefold(): name for name in known}
+    longer = [name for folded, name in by_case.items() if typed and typed.casefold() in folded]
+    close = sorted(longer, key=len) or [
+        by_case[name] for name in get_close_matches(typed.casefold(), by_case)
+    ]
     return f" (did you mean '{close[0]}'?)" if close else ""

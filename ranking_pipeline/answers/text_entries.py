@@ -21,8 +21,13 @@ _MAKER = re.compile(r"[^\s\d]++(?: [^\s\d]++)?")
 _MODEL = re.compile(
     r"(?:[A-Z][A-Za-z]*+ ){0,2}(?:[A-Z]++-?\d[\w-]*+|[A-Z][a-z]++[A-Z]\w*+ \d++)(?: [A-Z]\w*+)?"
 )
+_OPENING_BRACKET = re.compile(r"[(（]([^()（）]++)[)）]")
 # A size in brackets is part of the name. One in the facts below is often misremembered, so is not taken.
 _SIZE = re.compile(r"\d[\d.]*+[ -]?(?!s$|st|nd|rd|th)(?:[^\W\d]{1,6}|[\"”])")
+# In brackets or after a dash, it may be all that tells two products apart.
+_MODEL_NUMBER = re.compile(
+    r"(?i:(?:model|型号)(?: no\.?| number)? ?[:：#]? ?)?((?=(?:[A-Z/-]*+\d){2})[A-Z][A-Z\d/-]{4,20})"
+)
 _ADDRESS = re.compile(
     rf"(?:^|[.;|,，；。(（] ?)(?:{wording.ADDRESS_FIELD.pattern}) ?[:：] ?([^;|；。(（)）]++)", re.I
 )
@@ -146,12 +151,15 @@ def _entry(rank: int, title: Title, body: list[Node]) -> Entry:
     short = len(title.rest) <= _DETAIL_CHARS
     remarks = ["" if short else title.rest, *(node.line.text for node in body)]
     facts = [title.note, title.rest, *(node.line.text for node in body)]
+    after_bold = _OPENING_BRACKET.match(title.rest)
+    note = title.note or (after_bold[1] if after_bold else "")
     return Entry(
         rank,
         title.name,
         detail="; ".join(filter(None, (title.note, title.rest if short else ""))),
         reasoning=_run_together([remark for remark in remarks if remark]),
-        capacity=title.note if _SIZE.fullmatch(title.note) else "",
+        model=_model_number_in([*re.split("[;,] ", note), title.rest]),
+        capacity=note if _SIZE.fullmatch(note) else "",
         address=_address_in(facts),
     )
 
@@ -159,6 +167,10 @@ def _entry(rank: int, title: Title, body: list[Node]) -> Entry:
 def _run_together(lines: list[str]) -> str:
     ended = [line if line[-1] in ".!?:;。！？：；" else f"{line};" for line in lines[:-1]]
     return " ".join(ended + lines[-1:])
+
+
+def _model_number_in(facts: list[str]) -> str:
+    return next((found[1] for found in map(_MODEL_NUMBER.fullmatch, facts) if found), "")
 
 
 def _address_in(facts: list[str]) -> str:

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
@@ -11,13 +10,13 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.cli.terminal import complain, print_table, say
 from ranking_pipeline.config.review import read_ledger
 from ranking_pipeline.config.topics import load_topic, load_topics
-from ranking_pipeline.errors import UserError
+from ranking_pipeline.errors import UserError, did_you_mean
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.publishing.publisher import is_behind
 from ranking_pipeline.pipeline.review.audit import idle_rows, refused_rows
 from ranking_pipeline.pipeline.review.effects import Candidate, Standing, open_candidates
-from ranking_pipeline.pipeline.review.known import suggestion
 from ranking_pipeline.pipeline.review.waiting import Waiting, preview_rows, waiting
+from ranking_pipeline.rounding import rounded
 from ranking_pipeline.storage.queries import fetch, open_warehouse
 
 _SHOWN_EVALUATIONS = 3
@@ -88,7 +87,7 @@ def _print_candidate(topic: str, candidate: Candidate) -> None:
 
 
 def _standing(item: Standing) -> str:
-    return f"{item.name} {f'#{item.rank}' if item.rank else 'unpublished'} with {item.score:.2f}"
+    return f"{item.name} {f'#{item.rank}' if item.rank else 'unpublished'} with {rounded(item.score)}"
 
 
 def _counted(count: int, thing: str) -> str:
@@ -120,7 +119,7 @@ def _print_preview(db: DuckDBPyConnection, snapshot: Waiting) -> None:
 
 def _preview_cells(row: dict[str, Any]) -> list[object]:
     members = f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else ""
-    return [row["rank"], row["name"] + members, Decimal(f"{row['score']:.2f}"), row["published_rank"]]
+    return [row["rank"], row["name"] + members, rounded(row["score"]), row["published_rank"]]
 
 
 def print_held(db: DuckDBPyConnection, held: Sequence[Waiting]) -> None:
@@ -147,7 +146,7 @@ def print_log(home: Home, topic: str, evaluation: str) -> None:
             id_ for id_, label, newest in known if (evaluation in (id_, label) if evaluation else newest)
         ]
         if evaluation and not chosen:
-            hint = suggestion(evaluation, [id_ for id_, *_ in known])
+            hint = did_you_mean(evaluation, [id_ for id_, *_ in known])
             raise UserError(f"{topic} has no scored evaluation '{evaluation}'{hint}")
         for id_ in chosen:
             merges, flags = (db.execute(query, [id_]).fetchall() for query in (_MERGE_LOG, _FLAGS))

@@ -44,7 +44,7 @@ class Decision:
             "merge": f"{self.value} merging '{self.subject}' and '{self.other}'",
             "flag": f"flag '{self.subject}' as {self.value}",
             "rename": f"show '{self.subject}' as '{self.value}'",
-            "exclude": f"exclude {self.other or 'every answer'} in {self.subject}",
+            "exclude": f"exclude {f'{self.other} in' if self.other else 'all of'} {self.subject}",
             "approve": f"approve {self.subject}",
         }[self.kind]
 
@@ -76,6 +76,12 @@ class Merges:
     def group(self, name: str) -> str:
         """The spelling key that leads the names accepted as one with this."""
         return self._group.get(key := self._key(name), key)
+
+    def members(self, name: str) -> list[str]:
+        """The other names accepted as one with this, as the rows spell them."""
+        accepts = (accept for chain in self._chains_from(self._key(name)).values() for accept in chain)
+        spelled = {self._key(each): each for accept in accepts for each in (accept.subject, accept.other)}
+        return [each for key, each in spelled.items() if key != self._key(name)]
 
     def status(self, left: str, right: str) -> str:
         groups = self._groups_of(left, right)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ranking_pipeline.config.decisions import Decision, DecisionKind, contradictions
 from ranking_pipeline.config.topics import topic_ids
@@ -36,6 +37,16 @@ class ReviewFile:
     @property
     def required(self) -> list[str]:
         return [column for column in self.columns if column not in self.optional]
+
+    def path(self, home: Home) -> Path:
+        """In any letter case, and also if it was saved as a workbook."""
+        names = (self.name, Path(self.name).with_suffix(".xlsx").name)
+        found = sorted(path for path in home.review.glob("*") if path.name.lower() in names)
+        if len(found) > 1:
+            raise UserError(
+                f"{found[0]} and {found[1].name} hold the same kind of decision. Keep one of them."
+            )
+        return found[0] if found else home.review / self.name
 
     def read(self, data: bytes, source: str) -> Sheet:
         sheet = read_sheet(data, source, self.columns)
@@ -92,7 +103,7 @@ def read_ledger(home: Home) -> Ledger:
     """Raises only for what cannot be laid at one topic's door."""
     ledger, topics = Ledger(), {topic.casefold(): topic for topic in topic_ids(home)}
     for kind, file in REVIEW_FILES.items():
-        if (path := home.review / file.name).exists():
+        if (path := file.path(home)).exists():
             for row in file.read(read_bytes(path), str(path)).rows:
                 cells = {column: from_spreadsheet(cell) for column, cell in row.cells.items()}
                 topic = topics.get(cells["topic"].casefold(), cells["topic"])

@@ -33,6 +33,7 @@ NOT_HELD = Check(
 )
 HAS_DATA = Check("pages_have_data", "Every page's dataset has a stored download.", blocking=False)
 DISTINCT = Check("no_near_duplicates", "No page nearly duplicates an earlier one.", blocking=False)
+FILTERS_FIT = Check("filter_values_exist", "No value in a filter looks mistyped.", blocking=False)
 DATASETS_USABLE = Check("datasets_are_usable", "Every dataset that a consensus topic names can be read.")
 
 
@@ -81,7 +82,7 @@ page_verdicts = _stage(tables.PAGE_VERDICTS, [tables.MEASURED_SCORES, BLIND_AUDI
     tables.MEASURED_SNAPSHOTS,
     group=GROUP,
     deps=[tables.PAGE_VERDICTS],
-    checks=[GATE, DOWNLOADS_WHOLE, STILL_REFUSED, NOT_HELD, HAS_DATA, DISTINCT],
+    checks=[GATE, DOWNLOADS_WHOLE, STILL_REFUSED, NOT_HELD, HAS_DATA, DISTINCT, FILTERS_FIT],
 )
 def measured_snapshots(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
     done = commit_pages(options.home, options.topics)
@@ -92,6 +93,7 @@ def measured_snapshots(context: dg.AssetExecutionContext, options: RunOptions) -
         NOT_HELD: done.held,
         HAS_DATA: done.without_data,
         DISTINCT: done.near_duplicates,
+        FILTERS_FIT: done.mistyped,
     }
     return Outcome(done.snapshots.drop("settings"), offenders)
 

@@ -10,7 +10,7 @@ from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
 from ranking_pipeline.pipeline.imports import take_in_imports
 from ranking_pipeline.pipeline.live.caller import COMMAND, Caller
-from ranking_pipeline.pipeline.live.collect import collect
+from ranking_pipeline.pipeline.live.collect import collect, outdated_terms
 from ranking_pipeline.pipeline.live.normalise import normalise
 from ranking_pipeline.pipeline.live.places import look_up_places
 from ranking_pipeline.pipeline.panel.batch import Batch
@@ -20,6 +20,9 @@ from ranking_pipeline.storage.tables.panel import NORMALISED_NAMES, PARSED_ENTRI
 IMPORTS = Check("imports", "Every file in imports/ could be taken in.", blocking=False)
 MODELS_REPLIED = Check(
     "models_replied", "Every model that this run asked gave a whole reply.", blocking=False
+)
+TERMS_CURRENT = Check(
+    "terms_are_current", "The newest evaluation has the topic's question and list size.", blocking=False
 )
 LOOKUPS = Check("lookups_succeeded", "Every look-up of this run got an answer.", blocking=False)
 
@@ -50,7 +53,9 @@ def budget_of(context: dg.AssetExecutionContext) -> str:
     return caller_of(context).run
 
 
-@table_asset(RAW_RESPONSES, group="panel", partitions_def=PARTITIONS, checks=[IMPORTS, MODELS_REPLIED])
+@table_asset(
+    RAW_RESPONSES, group="panel", partitions_def=PARTITIONS, checks=[IMPORTS, MODELS_REPLIED, TERMS_CURRENT]
+)
 def raw_responses(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
     home, partition = options.home, context.partition_key
     problems = take_in_imports(home)
@@ -59,7 +64,7 @@ def raw_responses(context: dg.AssetExecutionContext, options: RunOptions) -> Out
         f"{row['evaluation_id']}: {row['model']}: {row['problem']}" for row in replies if row["problem"]
     ]
     batch = Batch(home, partition)
-    warnings = {IMPORTS: problems, MODELS_REPLIED: failed}
+    warnings = {IMPORTS: problems, MODELS_REPLIED: failed, TERMS_CURRENT: outdated_terms(home, partition)}
     return Outcome(batch.rows_to_show(RAW_RESPONSES), warnings, batch.topic.notice)
 
 

@@ -48,11 +48,16 @@ stages = [
 def evaluations(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
     batch = Batch(options.home, context.partition_key)
     processed = batch.rows(EVALUATIONS)
-    partial = processed.filter(grade="partial").select(
+    partial = processed.filter(pl.col("grade") != "full", pl.col("missing_models").list.len() > 0).select(
         pl.format("{}: no usable answer from {}", "evaluation_id", pl.col("missing_models").list.join(", "))
     )
     degraded = processed.filter(pl.col("normalisation_state").is_in(["degraded", "failed"])).select(
-        pl.format("{}: normalisation {}, so a brand may be split", "evaluation_id", "normalisation_state")
+        pl.format(
+            "{}: normalisation {}, so a brand may be split. `normaliser_replies` has the cause, and "
+            "`review accept` joins names",
+            "evaluation_id",
+            "normalisation_state",
+        )
     )
     warnings = {FULL_PANEL: partial.to_series().to_list(), NORMALISATION: degraded.to_series().to_list()}
     return Outcome(batch.rows_to_show(EVALUATIONS), warnings, batch.topic.notice)

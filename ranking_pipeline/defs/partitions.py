@@ -4,6 +4,7 @@ import dagster as dg
 
 from ranking_pipeline.config.topics import Topics, load_topics
 from ranking_pipeline.defs.resources import RunOptions
+from ranking_pipeline.errors import UserError
 
 PARTITIONS_NAME = "topic_language"
 PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
@@ -25,6 +26,9 @@ def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
     minimum_interval_seconds=15,
 )
 def topic_files(context: dg.SensorEvaluationContext, options: RunOptions) -> dg.SkipReason:
-    topics = load_topics(options.home)
+    try:
+        topics = load_topics(options.home)
+    except UserError as error:
+        return dg.SkipReason(str(error))
     sync_partitions(context.instance, topics)
     return dg.SkipReason("\n".join(topics.problems.values()) or "The partitions match the topic files.")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from ranking_pipeline.names.candidates import candidate_pairs
@@ -11,6 +12,7 @@ from ranking_pipeline.names.decisions import Decisions
 from ranking_pipeline.names.items import Item, Spelling, spellings_of, unique_names
 from ranking_pipeline.names.levels import MORE_DETAILS, WORD_IN_FRONT, Verdict, are_rivals, compare
 from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NearMiss
+from ranking_pipeline.names.profile import profile_of
 from ranking_pipeline.names.spelling import spelling_key
 from ranking_pipeline.names.vague import vague_spellings
 from ranking_pipeline.names.vocabulary import vocabulary_for
@@ -42,11 +44,24 @@ class _Evaluation:
         self.verdicts: dict[Spelling, dict[Spelling, Verdict]] = {spelling: {} for spelling in spellings}
         for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
             one, other = spellings[first], spellings[second]
-            if verdict := compare(one.profile, other.profile, rules, self.vocabulary):
+            if verdict := self._compare(one, other):
                 self.verdicts[one][other] = self.verdicts[other][one] = verdict
         settled = [(a, b) for a in spellings for b in self.verdicts[a] if self._doubt_is_settled(a, b)]
         for one, other in settled:
             self.verdicts[one][other] = Verdict(True, "overlap", 1.0)
+
+    def _compare(self, one: Spelling, other: Spelling) -> Verdict | None:
+        """A model number that comes with only one name says more about it, and parts no names that match."""
+        verdict = compare(one.profile, other.profile, self.rules, self.vocabulary)
+        if (verdict and verdict.matches) or bool(one.profile.model) == bool(other.profile.model):
+            return verdict
+        left, right = (
+            profile_of(replace(each.mentions[0], model=""), self.vocabulary) for each in (one, other)
+        )
+        plain = compare(left, right, self.rules, self.vocabulary)
+        if plain and plain.matches and not conflict(one.profile, other.profile, self.vocabulary):
+            return replace(plain, equivalent=False)
+        return verdict
 
     def _doubt_is_settled(self, one: Spelling, other: Spelling) -> bool:
         """For a name that holds the whole of another, where no model lists both."""

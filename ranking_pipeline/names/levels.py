@@ -207,7 +207,7 @@ def _own_weak_words(one: Profile, other: Profile) -> set[str]:
 def _tip_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
     # `Healthcare Technology` is a kind of healthcare, and not what is meant by `Technology`.
     leads = any(part[0].startswith(short.core[0]) for part in long.parts if part)
-    return "shared words" if extra and len(short.core) == 1 and not leads else ""
+    return "shared words" if len(extra) >= len(short.core) and not leads else ""
 
 
 _DOUBTS = {"product": _product_doubt, "place": _name_doubt, "brand": _name_doubt, "tip": _tip_doubt}

@@ -1,7 +1,6 @@
 """Fills templates. All text is escaped, and every link within the site is relative, so it opens from disk."""
 
 import re
-from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,6 +11,7 @@ from rich.text import Text
 from ranking_pipeline.config.site import SiteSettings
 from ranking_pipeline.hashing import digest
 from ranking_pipeline.plain_text import for_terminal
+from ranking_pipeline.rounding import rounded
 from ranking_pipeline.site.wording import Wording, interface_language
 
 
@@ -42,9 +42,7 @@ def general_folder(interface: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def fixed(value: float, places: int = 2) -> str:
-    """Rounds halves up, as a reader who checks by hand would: 40.125 is 40.13."""
-    with localcontext(rounding=ROUND_HALF_UP):
-        return format(Decimal(f"{value:.9f}"), f"z,.{places}f")
+    return f"{rounded(value, places):,f}"
 
 
 def short(value: float) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache
 
@@ -21,6 +21,8 @@ PLAUSIBLE_CENTS = (2, 200)
 _BROWSER_COLUMNS = ("description", "units", "source_key")
 _API_COLUMNS = ("period", "stateid", "price")
 _RESIDENTIAL_KEY = re.compile(r"ELEC\.PRICE\.(\w+)-RES\.M", re.IGNORECASE)
+# A state, or a census division.
+_AREA_CODE = re.compile(r"[A-Z]{2,3}|PAC[CN]")
 _MISSING = {"", "--", "nm", "w", "na", "n/a"}
 # A spreadsheet turns `Dec 2025` into `Dec-25`, or into the first day of that month.
 _MONTH_FORMATS = (
@@ -116,10 +118,20 @@ def _api_rows(rows: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[_Writte
             yield _Written(where, area, name, row.get("period", ""), row.get("price", ""))
 
 
+def _with_code(typed: _Written) -> _Written:
+    """A row under any other name than EIA's code would be stored, and never used."""
+    code = header_key(typed.area).replace("_", "").upper()
+    if code in ("USA", "USTOTAL", "UNITEDSTATES"):
+        code = UNITED_STATES
+    if not _AREA_CODE.fullmatch(code):
+        raise UserError(f"{typed.where}: stateid is a code such as US or CA, not '{typed.area}'")
+    return replace(typed, area=code)
+
+
 def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
     keys = {header_key(name): name for name in sheet.header if header_key(name)}
     if keys.keys() >= set(_API_COLUMNS):
-        yield from _api_rows((f"{source}, line {row.line}", row.cells) for row in sheet.rows)
+        yield from map(_with_code, _api_rows((f"{source}, line {r.line}", r.cells) for r in sheet.rows))
     elif "source_key" in keys:
         months = {key: name for key, name in keys.items() if key not in _BROWSER_COLUMNS}
         # EIA marks a missing price, so an empty cell after a filled one is a file that ends too soon.

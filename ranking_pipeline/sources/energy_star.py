@@ -64,7 +64,8 @@ def read_product_list(data: bytes, dataset: Dataset, source: str) -> ProductList
         for name, options in spellings.items()
         if (found := [key for key in map(header_key, options) if key in keys])
     }
-    _require_whole(sheet, dataset, spellings.keys() - headers.keys(), source)
+    _require_columns(sheet, dataset, spellings.keys() - headers.keys(), source)
+    _require_whole_listings(sheet, dataset, headers, source)
     number_keys = {name: headers[name] for name in dataset.numbers if name in headers}
     spelled = {row.cells[key] for row in sheet.rows for key in number_keys.values()}
     decimal_comma = uses_decimal_comma(spelled, sheet.separator)
@@ -123,7 +124,7 @@ def _meaning(cell: str, decimal_comma: bool | None) -> float | str:
     return cell.lower()
 
 
-def _require_whole(sheet: Sheet, dataset: Dataset, absent: Iterable[str], source: str) -> None:
+def _require_columns(sheet: Sheet, dataset: Dataset, absent: Iterable[str], source: str) -> None:
     if not sheet.header:
         raise UserError(f"{source}: the file is empty")
     spellings = _spellings(dataset)
@@ -133,8 +134,17 @@ def _require_whole(sheet: Sheet, dataset: Dataset, absent: Iterable[str], source
     if needed:
         missing = ", ".join(f"'{spellings[name][0]}' ({name.lstrip(':')})" for name in needed)
         raise UserError(f"{source}: not a list of {dataset.id}. These columns are missing: {missing}")
+
+
+def _require_whole_listings(sheet: Sheet, dataset: Dataset, headers: Mapping[str, str], source: str) -> None:
     if not sheet.rows:
         raise UserError(f"{source}: there is a header, but no listings")
+    for row in sheet.rows:
+        if not row.cells[headers[":brand"]] and not row.cells[headers[":model_number"]]:
+            raise UserError(
+                f"{source}, line {row.line}: no brand and no model number. "
+                "If it is a row of units or totals, remove it. Otherwise the file was cut off"
+            )
     # A whole row fills the columns that all other rows fill, and a cut-off one stops short of the last.
     *earlier, last = sheet.rows
     always_filled = [key for key in last.cells if all(row.cells[key] for row in earlier)]

@@ -465,3 +465,25 @@ def test_a_model_after_a_dash_belongs_to_its_maker(text, expected):
 )
 def test_prose_gives_the_names_that_it_recommends(text, expected):
     assert names(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "model"),
+    [
+        ("Norvale Fridge (NT18W20)", "NT18W20"),
+        ("**Norvale Fridge** (Model: NT18-W20, white): quiet", "NT18-W20"),
+        ("Norvale 25 cu. ft. Fridge – NT18W20", "NT18W20"),
+        ("Norvale Fridge (2025)", ""),
+        ("Norvale Fridge (512GB)", ""),
+        ("Norvale Fridge (IPX7)", ""),
+    ],
+)
+def test_a_model_number_beside_a_name_is_kept(line, model):
+    assert parse_answer(f"1. {line}\n2. Beko")[0].model == model
+
+
+@pytest.mark.parametrize(
+    "line", ["Norvale Tab (512GB)", "**Norvale Tab (512GB)**", "**Norvale Tab** (512GB): fast"]
+)
+def test_a_size_in_brackets_is_kept_wherever_the_bold_ends(line):
+    assert parse_answer(f"1. {line}\n2. Beko")[0].capacity == "512GB"

@@ -54,6 +54,7 @@ def test_a_row_merged_for_display_certifies_the_stored_scores(home):
     assert ranking(home, "brands")[0] == (1, "Monex", 85)
     assert [(each["rank"], each["score"]) for each in certified] == [(3, 60), (4, 45)]
     assert certified[0]["number"] == number_in(home, "brands")
+    assert "merged with Monex Securities" in command("certify", "brands", "Monex", home=home).stdout
 
 
 def test_nothing_later_changes_a_certificate_or_its_bundle(home):

@@ -1,5 +1,7 @@
 """The commands and the Dagster job of measured pages."""
 
+import re
+
 import dagster as dg
 import pytest
 from typer.testing import CliRunner
@@ -8,9 +10,17 @@ from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.defs import measured
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.errors import UserError
+from ranking_pipeline.pipeline.measured.commit import commit_pages
 from ranking_pipeline.pipeline.publishing.publisher import publish
 from ranking_pipeline_tests.homes import new_home, query, ranking
-from ranking_pipeline_tests.measured_homes import ABC, PRICES, list_text, measured_home, write_page
+from ranking_pipeline_tests.measured_homes import (
+    ABC,
+    PRICES,
+    commit_and_publish,
+    list_text,
+    measured_home,
+    write_page,
+)
 
 
 def command(home, *arguments):
@@ -66,7 +76,7 @@ def test_rerank_stores_nothing_and_flips_where_the_page_says_it_would(tmp_path):
 
     def first_row(*weights):
         options = [part for weight in weights for part in ("--weight", weight)]
-        return command(home, "rerank", "fridges", *options).output.splitlines()[3].split()[:4]
+        return command(home, "rerank", "fridges", *options).output.splitlines()[4].split()[:4]
 
     assert first_row("volume_ft3=40.7") == ["1", "1", "Acme", "A"]
     assert first_row("Capacity=40.8%") == first_row("1=59.2", "2=40.8") == ["1", "2", "Acme", "B"]
@@ -79,3 +89,30 @@ def test_rerank_stores_nothing_and_flips_where_the_page_says_it_would(tmp_path):
     }.items():
         with pytest.raises(UserError, match=cause):
             first_row(*weights)
+
+
+def test_a_mistyped_filter_value_is_named_and_one_that_is_only_absent_is_not(tmp_path):
+    home = measured_home(tmp_path, where="type IN ('Top-Freezer', 'Side-by-Side') OR brand = 'ACME'")
+    assert commit_pages(home).mistyped == [
+        "fridges: no listing has the type 'Top-Freezer' (did you mean 'Top Freezer'?)"
+    ]
+
+
+def test_doctor_finds_slips_that_need_no_data(tmp_path):
+    write_page(home := new_home(tmp_path), weights=(0.7, 0.3), where="volume > 3")
+    result = command(home, "doctor", "--offline")
+    assert result.exit_code == 1
+    assert (
+        "fridges.toml: the weights sum to 1, not 100" in result.output
+        and "no column 'volume'" in result.output
+    )
+
+
+def test_show_gives_a_pages_figures_or_the_reason_that_there_is_none(tmp_path):
+    commit_and_publish(home := measured_home(tmp_path))
+    assert re.search(r"1 +Acme A +94.55 +300 +300.00", command(home, "show", "fridges").output)
+    with pytest.raises(UserError, match="in another language"):
+        command(home, "show", "fridges", "--language", "zh")
+    write_page(home, retired=True), publish(home)
+    with pytest.raises(UserError, match="it is retired"):
+        command(home, "show", "fridges")

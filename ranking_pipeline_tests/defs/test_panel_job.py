@@ -17,6 +17,7 @@ from ranking_pipeline_tests.homes import (
     ranking,
     score_and_publish,
     worked_examples,
+    write_review,
     write_topic,
 )
 
@@ -92,6 +93,15 @@ def test_rows_that_break_a_schema_are_named_and_the_next_asset_alone_cannot_go_r
     assert not run(home, instance, "panel_topics", "brands__en", only="snapshots").success
     run(home, instance, "publishing", only="published_rankings")
     assert query(home, "FROM published_rankings") == []
+
+
+def test_a_run_warns_of_a_review_row_that_does_nothing_and_of_a_question_that_changed(home, instance):
+    score_and_publish(home)
+    write_review(home, "flags.csv", "topic,name,flag\npiza,Imperial,closed\n")
+    assert "did you mean 'pizza'" in failed_checks(run(home, instance, "publishing"))["review_rows_apply"]
+    write_topic(home, "pizza", kind="place", question={"en": "Best toasters?"})
+    result = run(home, instance, "panel_topics", "pizza__en", only="raw_responses")
+    assert result.success and "'Best toasters?' applies from" in failed_checks(result)["terms_are_current"]
 
 
 def test_sensors_follow_the_topic_files_and_the_record(home, instance):

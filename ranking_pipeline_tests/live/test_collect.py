@@ -108,6 +108,21 @@ def test_a_mended_panel_starts_afresh_if_nothing_was_answered(home, server, run)
     assert run() == "xy"
 
 
+def test_a_mended_panel_starts_afresh_if_the_old_one_can_never_be_published(home, server, run):
+    server.script = {model: [error(404)] for model in "cd"}
+    run()
+    write_panel(home, server, "abxy")
+    assert [run(), run()] == ["abxy", ""]
+
+
+def test_repeating_a_stopped_new_evaluation_finishes_it(home, server, run):
+    run()
+    server.script["a"] = [error(401), ranking("Miele")]
+    with pytest.raises(Stopped):
+        run(new=True)
+    assert [run(new=True), len(labels(home)), run(new=True)] == ["a", 2, "abcd"]
+
+
 def test_a_brand_index_that_stands_takes_no_answer_on_a_later_day(home, server, run, days):
     write_topic(home, method="brand_index")
     server.script["a"] = [error(503)]

@@ -353,3 +353,21 @@ def test_a_rejected_or_ambiguous_name_is_not_recognised():
     rules = MergeRules("place", rejected=[("La Nova", "La Nova Pizzeria"), ("Blue Fern", "BLUEFERN")])
     assert match_known(["La Nova Pizzeria", "BLUEFERN"], ["La Nova", "Blue Fern"], rules) == {}
     assert match_known(["La Nova"], ["La Nova (1 Oak St)", "La Nova (9 Elm St)"], rules) == {}
+
+
+def test_model_numbers_part_namesakes_and_find_their_own_match():
+    mentions = [Mention("Norvale Fridge", model=m, picks=2) for m in ("NT18W20", "NX25B30")]
+    assert items([*mentions, Mention("Norvale NT18W20")], "product") == {
+        "Norvale Fridge (NT18W20)": {"Norvale Fridge", "Norvale NT18W20"},
+        "Norvale Fridge (NX25B30)": {"Norvale Fridge"},
+    }
+
+
+def test_a_model_number_that_only_one_name_has_parts_nothing():
+    mentions = [Mention("Norvale Whirl Plus", model="BN701"), Mention("Norvale Whirl Plus with Auto-Stop")]
+    assert len(items(mentions, "product")) == 1
+
+
+def test_a_tip_does_not_join_one_that_is_twice_as_narrow():
+    mentions = lists("Project Manager", "Renewable Energy Project Manager")
+    assert [reason for *_, reason in near(mentions, "tip")] == ["shared words"]

@@ -212,3 +212,13 @@ def test_a_contradiction_leaves_its_topic_as_it_was_and_others_go_on(home, edito
     assert names(home, "pizza") == ["Nova", "Bocce Club", "Gino's", "Imperial", "Santora's"]
     [clash] = refused_rows(home, ["pizza"])
     assert "renames.csv, line 3" in clash
+
+
+def test_a_flag_covers_every_name_of_a_merged_row(home, editor):
+    editor.merge("brands", "Monex", "Monex Securities", "accept")
+    editor.flag("brands", "Monex", "closed")
+    score_and_publish(home)
+    assert [name for _, name, _ in ranking(home, "brands")] == ["Tesla", "BYD"]
+    editor.unflag("brands", "Monex Securities")
+    score_and_publish(home)
+    assert ranking(home, "brands")[0] == (1, "Monex", 85)

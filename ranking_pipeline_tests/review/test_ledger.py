@@ -2,6 +2,7 @@ import csv
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import xlsxwriter
 
 from ranking_pipeline.config.decisions import Merges
 from ranking_pipeline.config.review import Decision, load_decisions
@@ -119,3 +120,14 @@ def test_a_contradiction_is_not_written_and_one_on_file_can_be_undone(home):
     assert len(load_decisions(home, "t")) == 2
     with pytest.raises(UserError, match="no decision has the id"):
         take_back(home, [rejection.id], "editor", "")
+
+
+def test_a_file_saved_as_a_workbook_is_read_and_a_twin_is_refused(home):
+    home.review.mkdir()
+    with xlsxwriter.Workbook(home.review / "Flags.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Topic", "Name", "Flag"]), sheet.write_row(1, 0, ["t", "Gino's", "Closed"])
+    assert [(d.subject, d.value) for d in load_decisions(home, "t")] == [("Gino's", "closed")]
+    write_review(home, "flags.csv", "topic,name,flag\n")
+    with pytest.raises(UserError, match="Keep one of them"):
+        load_decisions(home, "t")

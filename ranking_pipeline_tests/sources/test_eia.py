@@ -43,6 +43,7 @@ FORMS = {
     "API": json.dumps(
         {"response": {"data": [{"period": m, "stateid": a, "price": p} for m, a, p in API_ROWS]}}
     ),
+    "typed with dots": "period,stateid,price\n2025-12,U.S.,20.25\n2025-12,tx,15.5\n2025-11,USA,19.5",
     "typed": "Period, StateID, Price\nDecember 2025, us, 20.25\n\n2025-12, TX, 15.5\n11/2025, US, 19.5",
 }
 
@@ -57,6 +58,7 @@ def test_prices_in_any_form_are_the_same(form):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("period,stateid,price\n2025-12,US,20\n2025-12,Ohio,15", "line 3: stateid is a code"),
         ("", "not a file of EIA prices"),
         ("period,stateid,price\n,US,17\n", "line 2: a price needs its month"),
         (with_months("Nov 2025", "Dez 2025", "Jan 2026"), "'Dez 2025' is not one"),

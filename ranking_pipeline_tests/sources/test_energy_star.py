@@ -75,6 +75,8 @@ def test_a_first_row_with_no_kwh_is_missing_and_the_others_keep_the_column(read)
     ("text", "cause"),
     [
         ("", "the file is empty"),
+        (list_text(ABC) + "Total,,,,60,1020,,,,\n", "line 5: no brand and no model number"),
+        (list_text(ABC).replace("\n", "\n,,,,ft3,kWh,,,,\n", 1), "line 2: no brand and no model number"),
         (list_text([]), "a header, but no listings"),
         ("<html><body>Sign in</body></html>", "not a list of refrigerators"),
         (

@@ -8,6 +8,7 @@ import typer
 from ranking_pipeline.cli.terminal import HomeOption, say
 from ranking_pipeline.errors import UserError
 from ranking_pipeline.home import Home
+from ranking_pipeline.rounding import rounded
 
 app = typer.Typer()
 
@@ -27,7 +28,13 @@ def certify(
 
     home = Home.find(folder)
     certificate = issue.certify(home, topic, name, language)
-    say("{name}: rank {rank}, score {score:.2f}, in {evaluation_id}".format_map(certificate))
+    say(
+        "{name}: rank {rank}, score {}, in {evaluation_id}".format(
+            rounded(certificate["score"]), **certificate
+        )
+    )
+    if others := issue.merged_with(home, certificate):
+        say(f"This is its own stored score. The ranking shows it merged with {', '.join(others)}.", "yellow")
     try:
         build(home)
         say(f"Page, badge and bundle: {home.site / 'certificates' / certificate['number']}")

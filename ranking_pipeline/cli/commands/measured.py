@@ -8,6 +8,7 @@ import typer
 from ranking_pipeline.cli.terminal import HomeOption, complain, print_table, say
 from ranking_pipeline.errors import UserError, refuse_if_any
 from ranking_pipeline.home import Home
+from ranking_pipeline.rounding import rounded
 
 app = typer.Typer()
 
@@ -78,10 +79,14 @@ def rerank(
     refuse_if_any([] if page.ranking else [f"{topic_id}: {problem}" for problem in page.problems])
     ranks_before = {scored.model: scored.rank for scored in try_page(home, topic).ranking}
     say(next(iter(topic.question.values())), "bold")
+    say(
+        f"The page's {len(page.ranking)} models, of {len(page.models)}. `select` in its file chooses them.",
+        "dim",
+    )
     print_table(
         ["rank", "was", "name", "score", *(f"{c.value} ({c.weight:.4g}%)" for c in changed.criteria)],
         [
-            [each.rank, ranks_before[each.model], each.model.name, f"{each.score:.2f}"]
+            [each.rank, ranks_before[each.model], each.model.name, rounded(each.score)]
             + [f"{value:.6g}" for value in each.candidate.values]
             for each in page.ranking
         ],

@@ -12,17 +12,19 @@ app = typer.Typer()
 
 
 @app.command()
-def show(topic: Annotated[str, typer.Argument(help="A topic's id.")], folder: HomeOption = None) -> None:
+def show(
+    topic: Annotated[str, typer.Argument(help="A topic's id.")],
+    language: Annotated[str | None, typer.Option(help="By default, all.")] = None,
+    folder: HomeOption = None,
+) -> None:
     """Print a topic's newest published ranking."""
-    from ranking_pipeline.cli.rankings import print_rankings
+    from ranking_pipeline.cli.rankings import print_rankings, why_no_ranking
 
     home = Home.find(folder)
-    if not print_rankings(home, [topic]):
+    if not print_rankings(home, [topic], language=language):
         known = [path.stem for path in home.topics.glob("*.toml")]
         if topic in known:
-            raise UserError(
-                f"'{topic}' has no published ranking: it is retired, has no answers, or has not been run."
-            )
+            raise UserError(why_no_ranking(home, topic, language))
         raise UserError(f"unknown topic '{topic}'{did_you_mean(topic, known)} in {home.topics}")
 
 

@@ -37,7 +37,7 @@ def run(
 
         raise typer.Exit(0 if print_estimate(home, names or [], offline, new_evaluation) else 1)
 
-    from ranking_pipeline.cli.rankings import print_rankings
+    from ranking_pipeline.cli.rankings import print_rankings, why_no_ranking
     from ranking_pipeline.cli.refresh import refresh
 
     token = COMMAND.set(caller)
@@ -46,7 +46,8 @@ def run(
     finally:
         COMMAND.reset(token)
     if home.warehouse.exists():
-        print_rankings(home, topics, PRINTED_ROWS)
+        for topic in sorted(set(topics) - print_rankings(home, topics, PRINTED_ROWS)):
+            say(why_no_ranking(home, topic), "yellow")
         say(f"\nDuckDB file: {home.warehouse}", "bold")
         say("Open it read-only. You see a refresh once you have closed all your connections to it.", "dim")
     if (home.site / "index.html").exists():

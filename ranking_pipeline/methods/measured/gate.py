@@ -18,8 +18,7 @@ def refusals(
     for each in ranking:
         if not all(map(math.isfinite, (*each.candidate.values, each.score))):
             problems.append(f"a missing value: {each.model.name} lacks a number that its score needs")
-    if abs(math.fsum(weights) - 100) > SCORE_TOLERANCE:
-        problems.append(f"the weights sum to {math.fsum(weights):.12g}, not 100")
+    problems += weight_refusals(weights)
     if price_month is None and any(each.candidate.kwh_per_year is not None for each in ranking):
         problems.append("no dated electricity price: run `import-prices FILE`, or set an EIA key")
     if not source_url:
@@ -27,3 +26,8 @@ def refusals(
     elif untraced := [each.model.name for each in ranking if not all(each.model.record_ids)]:
         problems.append(f"a missing source: {untraced[0]} has no record id")
     return problems
+
+
+def weight_refusals(weights: Sequence[float]) -> list[str]:
+    total = math.fsum(weights)
+    return [f"the weights sum to {total:.12g}, not 100"] if abs(total - 100) > SCORE_TOLERANCE else []

@@ -12,6 +12,7 @@ from ranking_pipeline.hashing import digest
 from ranking_pipeline.methods.measured.models import Model, alphabetical
 from ranking_pipeline.methods.measured.scoring import COST_YEARS
 from ranking_pipeline.pipeline.measured.page import Page, Recipe
+from ranking_pipeline.rounding import rounded
 
 HASH_LENGTH = 24
 # Enough to show where the cut falls. Hundreds of rows would only test a model's patience.
@@ -190,4 +191,4 @@ class Dossier:
 
 
 def _points(points: float) -> str:
-    return f"{points:.2f}" if points >= 0.005 else "<0.01"
+    return str(rounded(points)) if points >= 0.005 else "<0.01"

@@ -24,6 +24,7 @@ from ranking_pipeline.pipeline.agents.standing import Row
 from ranking_pipeline.pipeline.measured.downloads import Arrival, downloads_of, store_products
 from ranking_pipeline.pipeline.measured.plan import NoDownloadError, plan
 from ranking_pipeline.pipeline.measured.trial import try_page
+from ranking_pipeline.rounding import rounded
 from ranking_pipeline.sources import energy_star
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables.agents import COUNCIL_REPLIES, PROPOSALS
@@ -138,7 +139,9 @@ def _tried(home: Home, topic: MeasuredTopic | None, pages: list[Footprint]) -> F
     if page.problems:
         return Fate("dropped", page.problems)
     footprint = Dossier(topic.id, "en", topic.question["en"], page).footprint
-    preview = [f"{each.rank}. {each.model.name} ({each.score:.2f})" for each in page.ranking[:PREVIEW_ROWS]]
+    preview = [
+        f"{each.rank}. {each.model.name} ({rounded(each.score)})" for each in page.ranking[:PREVIEW_ROWS]
+    ]
     if duplicate := near_duplicate(footprint, pages):
         return Fate("dropped", [f"a near-duplicate: {duplicate}"], preview)
     pages.append(footprint)

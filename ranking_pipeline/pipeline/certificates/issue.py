@@ -30,6 +30,16 @@ def certify(home: Home, topic: str, name: str, language: str | None = None) -> C
     return read_certificate(record, number)
 
 
+def merged_with(home: Home, certificate: Certificate) -> list[str]:
+    """The other members of its published row, whose joint score is for display and is not certified."""
+    query = (
+        "SELECT unnest(members) FROM published_rankings WHERE snapshot_id = ? AND list_contains(members, ?)"
+    )
+    with open_warehouse(home) as db:
+        members = db.execute(query, [certificate["snapshot_id"], certificate["name"]]).fetchall()
+    return [name for (name,) in members if name != certificate["name"]]
+
+
 def _draft(record: Record, found: Found, number: str) -> Certificate:
     proof = read_proof(record, found.snapshot)
     document = METHODS[found.snapshot["method"]].statement(proof, found.item) | {

@@ -19,6 +19,7 @@ from ranking_pipeline.pipeline.certificates.methods import METHODS, read_proof
 from ranking_pipeline.pipeline.certificates.proof import Mismatch, require_same
 from ranking_pipeline.pipeline.certificates.stored import proof_of, read_certificate
 from ranking_pipeline.pipeline.certificates.warehouse_check import check_warehouse
+from ranking_pipeline.rounding import rounded
 from ranking_pipeline.storage import warehouse_copy
 from ranking_pipeline.storage.damage import (
     damage_among,
@@ -34,7 +35,7 @@ from ranking_pipeline.storage.warehouse import has_current_layout
 
 # What a missing field, or one of the wrong kind, raises somewhere along the way.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, pl.exceptions.PolarsError)
-_SUMMARY = "{number}: {name}, rank {rank} of {items_ranked} with a score of {score:.2f}, in {evaluation_id}"
+_SUMMARY = "{number}: {name}, rank {rank} of {items_ranked} with a score of {score}, in {evaluation_id}"
 
 
 @dataclass
@@ -59,7 +60,8 @@ class Report:
             self.problems.append(f"{subject} does not verify: it is not as it was written: {cause}")
 
     def certificate_passed(self, document: dict[str, Any], document_hash: str, unchecked: list[str]) -> None:
-        self.passed.append(f"{_SUMMARY.format_map(document)}\n  Document hash: {document_hash}")
+        summary = _SUMMARY.format_map(document | {"score": rounded(document["score"])})
+        self.passed.append(f"{summary}\n  Document hash: {document_hash}")
         self.notes += [f"{document['number']}: {note}" for note in (*unchecked, document["notice"]) if note]
 
 

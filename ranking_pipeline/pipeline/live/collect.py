@@ -52,6 +52,21 @@ def collect(home: Home, partition: str, caller: Caller, new_evaluation: bool = F
         return ask(home, todo.requests, REPLIES, partition, caller.run, caller.progress)
 
 
+def outdated_terms(home: Home, partition: str) -> list[str]:
+    """Says so if the topic's file has changed in a way that only a new evaluation takes up."""
+    topic, language = load_partition(home, partition)
+    now = {"question": topic.question[language], "list_size": topic.list_size}
+    newest = Record(home).read(OPENINGS, partition).sort("opened_at", "label").tail(1).to_dicts()
+    remedy = "`run --new-evaluation` starts one" if topic.panel else "import answers to start one"
+    return [
+        f"{row['evaluation_id']} keeps its {term} {row[term]!r}. The topic's {now[term]!r} "
+        f"applies from the next evaluation: {remedy}."
+        for row in newest
+        for term in now
+        if row[term] != now[term]
+    ]
+
+
 def panel_of(home: Home, topic: PanelTopic) -> list[PanelModel]:
     models = load_panel(home, topic.panel) if topic.panel else []
     searching = [model.id for model in models if model.always_searches]
@@ -81,12 +96,21 @@ def plan_collection(
     last = live[-1]
     attempts = record.read(REPLIES, partition, _ATTEMPT_COLUMNS).filter(evaluation_id=last["evaluation_id"])
     rows = attempts.sort("answered_at").to_dicts()
-    if new_since and _last_activity(last, rows) < new_since:
-        return new
     same_day = last["opened_at"].date() == now.date()
     unchanged = same_day and all(last[term] == fresh[term] for term in _FROZEN)
+    # Repeating a command that was stopped finishes its evaluation, and does not pay for another.
+    if (
+        new_since
+        and _last_activity(last, rows) < new_since
+        and not (unchanged and _was_cut_short(last, rows))
+    ):
+        return new
     # With no answer yet there is nothing to keep: a mended panel or a later day starts afresh.
-    if not unchanged and all(row["outcome"] != "answered" for row in rows):
+    if not unchanged and not _answered(rows):
+        return new
+    # Nor is there if, without the models that have left the panel, it could never be published.
+    within_reach = _answered(rows) | {model.id for model in models}
+    if _too_few(topic, last, within_reach):
         return new
     return _resumption(home, topic, last, models, rows, same_day)
 
@@ -94,13 +118,11 @@ def plan_collection(
 def _resumption(
     home: Home, topic: PanelTopic, opening: Row, models: Sequence[PanelModel], rows: list[Row], same_day: bool
 ) -> Collection | None:
-    weights = dict(zip(opening["panel"], opening["weights"], strict=True))
-    answered = {row["model"] for row in rows if row["outcome"] == "answered"}
-    share = round(sum(weights[model] for model in answered) / sum(weights.values()), 9)
-    too_few = share < topic.partial_from or len(answered) < 2
+    answered = _answered(rows)
+    too_few = _too_few(topic, opening, answered)
     most_attempts = ROUNDS * load_settings(home).calls.attempts
     requests, urgent = [], False
-    for model in (model for model in models if model.id in weights.keys() - answered):
+    for model in (model for model in models if model.id in set(opening["panel"]) - answered):
         tries = [row for row in rows if row["model"] == model.id]
         needed = (
             too_few or not tries or tries[-1]["outcome"] == "stop" or tries[-1]["source"] != model.base_url
@@ -111,6 +133,20 @@ def _resumption(
             requests.append(_request(topic, opening, model, len(tries) + 1))
             urgent |= needed
     return Collection(opening, False, requests, urgent) if requests else None
+
+
+def _answered(attempts: Sequence[Row]) -> set[str]:
+    return {row["model"] for row in attempts if row["outcome"] == "answered"}
+
+
+def _too_few(topic: PanelTopic, opening: Row, models: set[str]) -> bool:
+    weights = [w for model, w in zip(opening["panel"], opening["weights"], strict=True) if model in models]
+    return len(weights) < 2 or round(sum(weights) / sum(opening["weights"]), 9) < topic.partial_from
+
+
+def _was_cut_short(opening: Row, attempts: Sequence[Row]) -> bool:
+    outcomes = {row["model"]: row["outcome"] for row in attempts}
+    return any(outcomes.get(model, "stop") == "stop" for model in opening["panel"])
 
 
 def _last_activity(opening: Row, attempts: Sequence[Row]) -> datetime:

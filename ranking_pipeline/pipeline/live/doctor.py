@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ranking_pipeline.config.datasets import load_dataset
+from ranking_pipeline.config.measured import MeasuredTopic
 from ranking_pipeline.config.panels import ChatModel, load_panel, panel_ids
 from ranking_pipeline.config.settings import Settings, load_settings
 from ranking_pipeline.config.topics import PanelTopic, load_topics
@@ -15,8 +16,8 @@ from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.live.budget import Budget, dollars
 from ranking_pipeline.pipeline.live.collect import panel_of
 from ranking_pipeline.pipeline.live.quotes import Account, account_name, may_bill, open_accounts, require_keys
-from ranking_pipeline.pipeline.measured.collect import refresh_days
-from ranking_pipeline.pipeline.review.audit import refused_rows
+from ranking_pipeline.pipeline.measured.slips import slips
+from ranking_pipeline.pipeline.review.audit import idle_rows, refused_rows
 from ranking_pipeline.sources.chat.catalogue import look_up
 from ranking_pipeline.sources.chat.reply import error_message
 from ranking_pipeline.sources.chat.transport import new_client, read_key
@@ -42,19 +43,25 @@ def examine(home: Home, offline: bool) -> list[Note]:
         with _noting(notes):
             load_panel(home, panel)
     notes += [Note("problem", row) for row in refused_rows(home)]
-    for dataset in refresh_days(home):
+    if home.warehouse.exists():
         with _noting(notes):
-            load_dataset(home, dataset)
+            notes += [Note("warning", row) for row in idle_rows(home)]
+    for each in topics.by_id.values():
+        if each.dataset and not each.retired:
+            with _noting(notes, where := f"topics/{each.id}.toml: "):
+                dataset = load_dataset(home, each.dataset)
+                if isinstance(each, MeasuredTopic):
+                    notes += [Note("problem", where + slip) for slip in slips(each, dataset)]
     if topics.measured and not home.secret(variable := settings.measured.eia_key_env):
         notes.append(
             Note("warning", f"{variable} is not set, so running costs use the newest imported price.")
         )
     models += [("[agents] in settings.toml", model) for model in _agent_models(settings)]
-    if settings.normaliser.model:
+    if settings.normaliser.model and any(topic.method == "brand_index" for topic in topics.panel):
         models.append(
             ("[normaliser] in settings.toml", settings.normaliser.serving(settings.normaliser.model))
         )
-    for model in {account_name(model): model for _, model in models}.values():
+    for _, model in models:
         with _noting(notes):
             require_keys(home, [model])
     if not offline:
@@ -66,11 +73,11 @@ def examine(home: Home, offline: bool) -> list[Note]:
 
 
 @contextmanager
-def _noting(notes: list[Note]) -> Iterator[None]:
+def _noting(notes: list[Note], where: str = "") -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        notes.append(Note("problem", str(error)))
+        notes.append(Note("problem", f"{where}{error}"))
 
 
 def _agent_models(settings: Settings) -> list[ChatModel]:

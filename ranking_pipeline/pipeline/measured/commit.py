@@ -14,6 +14,7 @@ from ranking_pipeline.pipeline.measured.changes import Changes
 from ranking_pipeline.pipeline.measured.plan import Draft, Snapshot, plan
 from ranking_pipeline.pipeline.measured.results import Row, page_hash
 from ranking_pipeline.pipeline.measured.rows import ROWS, evaluation_row, verdict_row
+from ranking_pipeline.pipeline.measured.slips import mistyped_values
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
 from ranking_pipeline.storage.snapshots import commit, rows_of
@@ -34,6 +35,7 @@ class Committed:
     held: list[str]
     without_data: list[str]
     near_duplicates: list[str]
+    mistyped: list[str]
 
 
 class Batch:
@@ -118,6 +120,13 @@ def commit_pages(home: Home, only: Collection[str] = ()) -> Committed:
             if evaluation in snapshots
             for warning in each.warnings
         ],
+        mistyped=sorted(
+            {
+                f"{draft.topic.id}: {slip}"
+                for draft in batch.plan.chosen
+                for slip in mistyped_values(draft.page)
+            }
+        ),
     )
 
 

@@ -6,6 +6,7 @@ limits on size, that bounds time and memory too.
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
@@ -78,6 +79,17 @@ def columns_used(expression: str, known: Collection[str]) -> list[str]:
         hint = f"{did_you_mean(unknown[0], list(known))}. The columns are {', '.join(known)}"
         raise ExpressionError(expression, f"there is no column '{unknown[0]}'{hint}")
     return list(used)
+
+
+def texts_compared(expression: str) -> dict[str, list[str]]:
+    """By column, the quoted values in `column = 'a'` and `column IN ('a', 'b')`, also when negated."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for _, node in _nodes(_parsed(as_sql(expression), expression)):
+        if node["type"] in ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"):
+            first, *others = (each for depth, each in _nodes(node) if depth == 2)
+            for column in first.get("column_names", ()):
+                found[column.lower()] += filter(None, (o.get("literal", {}).get("text") for o in others))
+    return found
 
 
 @lru_cache(maxsize=1024)

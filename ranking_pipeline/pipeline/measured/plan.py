@@ -24,7 +24,7 @@ Snapshot = dict[str, Any]
 class NoDownloadError(UserError):
     def __init__(self, dataset: str) -> None:
         super().__init__(
-            f"no list of {dataset} is stored yet. Run without --offline, or use "
+            f"no list of {dataset} is stored yet. An online run must download one, or use "
             f"`import-products FILE --dataset {dataset} --retrieved DATE`"
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ranking_pipeline.config.decisions import Decision, DecisionKind
+from ranking_pipeline.config.decisions import Decision, DecisionKind, Merges
 from ranking_pipeline.config.review import read_ledger
 from ranking_pipeline.config.topics import PanelTopic, load_topic
 from ranking_pipeline.errors import UserError, refuse_if_any
@@ -45,14 +45,13 @@ class Editor:
         return decide(self.home, [self._signed("merge", topic, *found, decision)])
 
     def flag(self, topic: str, name: str, flag: str) -> Edit:
-        self._panel_topic(topic)
-        name, earlier = self._item("flag", topic, name)
-        return decide(self.home, [self._signed("flag", topic, name, value=header_key(flag))], earlier)
+        names, earlier = self._flaggable(topic, name)
+        flags = [self._signed("flag", topic, each, value=header_key(flag)) for each in names]
+        return decide(self.home, flags, earlier)
 
     def unflag(self, topic: str, name: str) -> Edit:
         """Takes a person's flag back, and overrules an automatic one."""
-        self._panel_topic(topic)
-        name, earlier = self._item("flag", topic, name)
+        [name, *_], earlier = self._flaggable(topic, name)
         with open_warehouse(self.home) as db:
             names = KnownNames(db, topic)
             automatic = db.execute(_FLAGGED_AUTOMATICALLY, [topic, list(FLAGS)]).fetchall()
@@ -100,6 +99,17 @@ class Editor:
                 f"{topic_id} is a measured page. To leave products out, edit `where` in its file."
             )
         return topic
+
+    def _flaggable(self, topic: str, typed: str) -> tuple[list[str], list[Decision]]:
+        """A brand index scores each name of a merged row alone, so each needs the flag."""
+        is_brand_index = self._panel_topic(topic).method == "brand_index"
+        name, earlier = self._item("flag", topic, typed)
+        members = Merges(read_ledger(self.home).by_topic[topic]).members(name) if is_brand_index else []
+        known = self._names(topic)
+        items = dict(
+            [(name, earlier), *(self._item("flag", topic, each) for each in members if each in known)]
+        )
+        return list(items), list(dict.fromkeys(row for rows in items.values() for row in rows))
 
     def _names(self, topic: str) -> KnownNames:
         with open_warehouse(self.home) as db:

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.config.decisions import Decision
 from ranking_pipeline.config.review import read_ledger
 from ranking_pipeline.config.topics import PanelTopic, load_topics, topic_ids
-from ranking_pipeline.errors import UserError
+from ranking_pipeline.errors import UserError, did_you_mean
 from ranking_pipeline.home import Home
 from ranking_pipeline.methods.panel.evidence import thaw_settings
 from ranking_pipeline.methods.panel.flags import items_meant
@@ -15,7 +15,6 @@ from ranking_pipeline.pipeline.publishing.display import Display
 from ranking_pipeline.pipeline.review.known import (
     KnownNames,
     models_by_evaluation,
-    suggestion,
     unknown_answer,
 )
 from ranking_pipeline.storage.queries import open_warehouse
@@ -52,7 +51,7 @@ def idle_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
     with open_warehouse(home) as db:
         for topic, decisions in ledger.by_topic.items():
             if topic not in ids:
-                idle += [(d, f"there is no topic '{topic}'{suggestion(topic, ids)}") for d in decisions]
+                idle += [(d, f"there is no topic '{topic}'{did_you_mean(topic, ids)}") for d in decisions]
             elif topic in loaded and (topic in topics or not topics) and not ledger.problems(topic):
                 idle += _idle(home, db, decisions, isinstance(loaded[topic], PanelTopic))
     return [f"{d.file}, line {d.line}: has no effect: {cause}" for d, cause in idle if cause]
@@ -70,7 +69,7 @@ def _idle(
     for d in decisions:
         if d.kind == "approve":
             if d.subject not in hashes:
-                yield d, f"no snapshot of {topic} has this hash{suggestion(d.subject, hashes)}"
+                yield d, f"no snapshot of {topic} has this hash{did_you_mean(d.subject, hashes)}"
         elif d.kind == "exclude":
             yield d, unknown_answer(models, topic, d.subject, d.other)
         elif d.kind != "rename" and not of_a_panel:

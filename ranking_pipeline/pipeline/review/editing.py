@@ -68,7 +68,7 @@ def _store(home: Home, old: list[Decision], new: list[Decision], who: str, why: 
     for kind in dict.fromkeys(decision.kind for decision in (*old, *new)):
         file = REVIEW_FILES[kind]
         added = [file.cells(replace(d, when=d.when or now)) for d in new if d.kind == kind]
-        _rewrite(home.review / file.name, file, {d.line for d in old if d.kind == kind}, added)
+        _rewrite(file.path(home), file, {d.line for d in old if d.kind == kind}, added)
     # At once, so that a decision is in the log however soon it is reversed.
     record_changes(Record(home), unrecorded_changes(home, who, now, why))
 
@@ -76,7 +76,10 @@ def _store(home: Home, old: list[Decision], new: list[Decision], who: str, why: 
 def _rewrite(path: Path, file: ReviewFile, dropped: set[int], added: list[dict[str, str]]) -> None:
     data = read_bytes(path) if path.exists() else b""
     if is_workbook(data):
-        raise UserError(f"{path} is an .xlsx workbook, which this command would spoil. Save it as CSV UTF-8.")
+        raise UserError(
+            f"{path} is an .xlsx workbook, which this command would spoil. "
+            f"Edit it by hand, or replace it with {file.name}, saved as CSV UTF-8."
+        )
     sheet = file.read(data, str(path))
     lines = _lines(decode(data, str(path)), sheet.separator) if sheet.header else {1: []}
     ours = [*file.columns, *NOTES]

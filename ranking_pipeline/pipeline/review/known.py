@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.errors import UserError
+from ranking_pipeline.errors import UserError, did_you_mean
 from ranking_pipeline.home import Home
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.storage.record import Record
@@ -48,7 +47,7 @@ class KnownNames:
     def unknown(self, typed: str) -> str:
         if name := self._shown.get(spelling_key(typed)):
             return f"'{typed}' is only a display name: write '{name}'"
-        hint = suggestion(typed, (name for _, name in self.spellings)) or suggestion(typed, self._exact)
+        hint = did_you_mean(typed, (name for _, name in self.spellings)) or did_you_mean(typed, self._exact)
         return f"{self.topic} has no name '{typed}'{hint}"
 
     def joined(self, left: str, right: str) -> dict[str, bool]:
@@ -97,17 +96,7 @@ def models_by_evaluation(home: Home, topic: str) -> dict[str, list[str]]:
 def unknown_answer(models: dict[str, list[str]], topic: str, evaluation: str, model: str) -> str:
     """Empty if there is such an evaluation, and it has an answer from the model if one is named."""
     if evaluation not in models:
-        return f"{topic} has no evaluation '{evaluation}'{suggestion(evaluation, models)}"
+        return f"{topic} has no evaluation '{evaluation}'{did_you_mean(evaluation, models)}"
     if model and model not in models[evaluation]:
-        return f"{evaluation} has no answer from '{model}'{suggestion(model, models[evaluation])}"
+        return f"{evaluation} has no answer from '{model}'{did_you_mean(model, models[evaluation])}"
     return ""
-
-
-def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A part of a long name is a better lead than a short name that looks like it."""
-    by_case = {name.casefold(): name for name in known}
-    longer = [name for folded, name in by_case.items() if typed and typed.casefold() in folded]
-    close = sorted(longer, key=len) or [
-        by_case[name] for name in get_close_matches(typed.casefold(), by_case)
-    ]
-    return f" (did you mean '{close[0]}'?)" if close else ""

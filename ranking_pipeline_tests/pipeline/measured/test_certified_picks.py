@@ -51,3 +51,14 @@ def test_picks_get_their_certified_figures_and_nothing_else_moves(tmp_path):
 def test_an_unknown_dataset_is_named(tmp_path):
     write_topic(home := new_home(tmp_path), "picks", kind="product", dataset="fridges")
     assert prepare_certified(home)[1][0].startswith("picks: unknown dataset 'fridges'")
+
+
+def test_a_number_in_brackets_is_matched_and_listings_that_differ_give_a_range(tmp_path):
+    write_topic(home := new_home(tmp_path), "picks", kind="product", dataset="refrigerators")
+    add_answers(home, "picks", dict.fromkeys(("m1", "m2"), "1. Acme Roomy Fridge (NT18W20)\n2. Beko Cube"))
+    add_list(home, [fridge("NT18W2*", 300, 20), fridge("NT18W*0", 350, 20)])
+    prepare_certified(home), score_and_publish(home)
+    assert query(home, "SELECT least_kwh_per_year, kwh_per_year FROM certified_picks") == [
+        (300, 350),
+        (None, None),
+    ]

@@ -180,6 +180,10 @@ def test_the_starter_pages_pass_and_their_winners_fit_the_question(real_home):
     assert not [
         p for size in (55, 65) for p in on_page(f"{size}-inch-televisions") if "HFL" in p.listing.model_number
     ]
+    assert [names(by_topic[f"{size}-inch-televisions"])[0].split()[0] for size in (55, 65)] == [
+        "Sansui",
+        "Samsung",
+    ]
     assert all(
         p.numbers["adjusted_volume_ft3"] > 1.5 * p.numbers["volume_ft3"] for p in on_page("upright-freezers")
     )
