@@ -10,6 +10,7 @@ from pathlib import Path
 import scipy.optimize  # noqa: F401 - loading it is not computing
 
 from ranking_pipeline.cli.commands.init import STARTER
+from ranking_pipeline.config.datasets import load_dataset
 from ranking_pipeline.config.topics import load_topics
 from ranking_pipeline.pipeline.measured.collect import collect_prices, import_products
 from ranking_pipeline.pipeline.measured.plan import plan
@@ -20,11 +21,17 @@ from ranking_pipeline_tests.shared_data import SHARED_DATA, newest_lists
 ROUNDS = 3
 
 
-def repeated(path, times):
-    """A further reported field makes each copy a model of its own."""
+def repeated(path, times, kwh_headers):
+    """Each copy uses a little more, so that it is a model of its own."""
     header, *rows = csv.reader(io.StringIO(path.read_text(encoding="utf-8-sig")))
+    at = next(place for place, name in enumerate(header) if name in kwh_headers)
     text = io.StringIO()
-    csv.writer(text).writerows([["Copy", *header], *([copy, *row] for copy in range(times) for row in rows)])
+    copies = (
+        [*row[:at], row[at] and f"{float(row[at]) + copy / 10:g}", *row[at + 1 :]]
+        for copy in range(times)
+        for row in rows
+    )
+    csv.writer(text).writerows([header, *copies])
     return text.getvalue()
 
 
@@ -33,7 +40,8 @@ def filled_home(folder, times):
     collect_prices(home, offline=True)
     listings, path = 0, home.root / "list.csv"
     for dataset in {topic.dataset for topic in load_topics(home).measured}:
-        path.write_text(repeated(newest_lists()[dataset], times), encoding="utf-8")
+        kwh_headers = load_dataset(home, dataset).columns["kwh_per_year"].headers
+        path.write_text(repeated(newest_lists()[dataset], times, kwh_headers), encoding="utf-8")
         listings += import_products(home, path, dataset, date(2026, 1, 5))[0].row_count
     return home, listings
 
@@ -41,7 +49,9 @@ def filled_home(folder, times):
 def compute(home):
     def every_page():
         pages = [draft.page for draft in plan(home).drafts]
-        assert len(pages) >= 12 and all(page.explanation and not page.problems for page in pages)
+        assert len(pages) >= 12 and not any(page.problems for page in pages)
+        # A page that does not score kWh is ten tied copies, with no runner-up to explain.
+        assert sum(page.explanation is not None for page in pages) > len(pages) / 2
 
     return seconds(every_page)
 

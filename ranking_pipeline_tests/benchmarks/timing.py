@@ -1,5 +1,6 @@
 import multiprocessing
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 
 def seconds(work, *arguments, clock=time.perf_counter):
@@ -14,8 +15,8 @@ def cpu_seconds(work, *arguments):
 
 def alone(work, *arguments):
     """In a process of its own, so that its caches start empty and its peak memory is its own."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(work, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def report(what, figure, target, met):

@@ -57,7 +57,7 @@ def _differences(claimed: Derived, derived: Derived) -> Iterator[str]:
     ):
         if ours != theirs:
             yield f"it counts {theirs} {what}, not {ours}"
-    pages = [sorted(each.rows, key=lambda row: row[:4]) for each in (claimed, derived)]
+    pages = [sorted(each.rows, key=lambda row: (row[:3], row[4] or 0)) for each in (claimed, derived)]
     for our_row, their_row in zip(*pages, strict=False):
         for what, our, their in zip(_FIGURES, our_row, their_row, strict=True):
             close = (

@@ -120,6 +120,15 @@ def test_the_audit_catches_a_planted_bug(tmp_path, monkeypatch, module, name, bu
     assert finding in page.problems[0]
 
 
+def test_the_audit_agrees_on_tied_models_that_differ_only_in_cost(tmp_path):
+    twins = [fridge("T", kwh, 25) for kwh in (340, 310, 350, 330, 320)]
+    by_size = {"value": "volume_ft3", "best": "highest"}
+    home = measured_home(
+        tmp_path, [*ABC, *twins], select=by_size | {"top": 7}, criteria=[by_size | {"weight": 100}]
+    )
+    assert page_of(home).audit_findings == []
+
+
 cells = st.tuples(
     st.sampled_from(["", 1, 300, "300.0", 350, 360, 420]), st.sampled_from(["", 18, 21, 21.6, 99])
 )
