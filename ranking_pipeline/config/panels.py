@@ -12,6 +12,7 @@ from ranking_pipeline.home import Home
 from ranking_pipeline.storage.tables.evidence import MAX_WEIGHT
 
 OPENROUTER_URL = "https://openrouter.ai/api/v1"
+OPENROUTER_KEY = "OPENROUTER_API_KEY"
 _ALWAYS_SEARCHES = re.compile(r"^~?(perplexity|openrouter)/|:online|(?<![a-z])search|deep-?research", re.I)
 
 
@@ -39,7 +40,7 @@ class Endpoint(Strict):
     """What is left unset is taken from the address, or from the server's list of models."""
 
     base_url: BaseUrl = OPENROUTER_URL
-    api_key_env: VariableName = "OPENROUTER_API_KEY"
+    api_key_env: VariableName = OPENROUTER_KEY
     openrouter: bool | None = None
     json_schema: bool | None = None
     max_tokens: int | None = Field(None, ge=1)
@@ -48,6 +49,10 @@ class Endpoint(Strict):
     @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or ""
+
+    @property
+    def is_local(self) -> bool:
+        return self.host in ("localhost", "127.0.0.1", "::1")
 
     @property
     def is_openrouter(self) -> bool:

@@ -107,6 +107,15 @@ def test_doctor_says_what_to_change(home, server):
     assert server.calls == []
 
 
+def test_doctor_warns_before_the_openrouter_key_goes_to_another_host(home, server):
+    inherits = {"id": "b", "base_url": "https://b.invalid/v1"}
+    has_its_own = {"id": "c", "base_url": "https://c.invalid/v1", "api_key_env": "C_KEY"}
+    write_panel(home, server, ["a", inherits, has_its_own])
+    write_topic(home)
+    said = command(home, "doctor", "--offline").output
+    assert re.findall(r"(\S+) is sent OPENROUTER_API_KEY", said) == ["b.invalid"]
+
+
 @pytest.fixture
 def starter(home):
     shutil.copytree(STARTER, home.root, dirs_exist_ok=True)

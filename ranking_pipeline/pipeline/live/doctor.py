@@ -8,7 +8,7 @@ from typing import Literal
 
 from ranking_pipeline.config.datasets import load_dataset
 from ranking_pipeline.config.measured import MeasuredTopic
-from ranking_pipeline.config.panels import ChatModel, load_panel, panel_ids
+from ranking_pipeline.config.panels import OPENROUTER_KEY, ChatModel, load_panel, panel_ids
 from ranking_pipeline.config.settings import Settings, load_settings
 from ranking_pipeline.config.topics import PanelTopic, load_topics
 from ranking_pipeline.errors import UserError, did_you_mean
@@ -61,9 +61,12 @@ def examine(home: Home, offline: bool) -> list[Note]:
         models.append(
             ("[normaliser] in settings.toml", settings.normaliser.serving(settings.normaliser.model))
         )
-    for _, model in models:
+    for where, model in models:
         with _noting(notes):
             require_keys(home, [model])
+        if model.api_key_env == OPENROUTER_KEY and not (model.is_openrouter or model.is_local):
+            advice = 'Set api_key_env to its own variable, or to "" for no key.'
+            notes.append(Note("warning", f"{where}: {model.host} is sent {OPENROUTER_KEY}. {advice}"))
     if not offline:
         with _noting(notes):
             notes += asyncio.run(_server_notes(home, settings, list(dict.fromkeys(models))))

@@ -16,7 +16,6 @@ from ranking_pipeline.sources.chat.catalogue import Catalogue, Price, look_up
 from ranking_pipeline.sources.chat.request import Request, request_body
 from ranking_pipeline.sources.chat.transport import read_key
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _BYTES_PER_TOKEN = 4
 # A list of ten with reasons, and a little thought before it.
 _TYPICAL_REPLY_TOKENS = 1200
@@ -77,7 +76,7 @@ async def get_quotes(
 
 
 def may_bill(model: ChatModel, account: Account) -> bool:
-    return bool(account.key) and model.host not in _LOOPBACK
+    return bool(account.key) and not model.is_local
 
 
 def _quote(request: Request, account: Account, settings: LiveSettings) -> Quote:
