@@ -1,12 +1,16 @@
-"""Rewrites as Markdown the lists that are nearly so: all on one line, with `•`, in HTML, or as records."""
+"""Rewrites as Markdown the lists that are nearly so: on one line, with `•`, in HTML or CSV, or as records."""
 
+import csv
 import re
 
+from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.markers import HAN_NUMBER, number_in, split_marker
 
 _HTML_LIST = re.compile(r"^\s?<[ou]l>", re.M)
 _HTML_AS_MARKDOWN = {r"[ \t]{0,16}<li>": "\n- ", r"</?(?:b|strong)>": "**", r"</li>|</?(?:[ou]l|p)>": "\n"}
 _RECORD = re.compile(r"^[ -]{0,8}(?:rank|排名)[:：] ?(\d{1,3}) *+\n *+(?=(?:name|名称)[:：])", re.M | re.I)
+# A row of short headers, and the lines after it that hold the same separator.
+_CSV = re.compile(r"^[\w #]{1,20}+([,;\t])(?:[\w #]{1,20}+\1?){1,20}+(?:\n(?=.*\1).*+)++", re.M)
 _BARE_NUMBER = re.compile(r"^(\d{1,2})[ \t]++(?=[\w*《])", re.M)
 _BULLET = re.compile(r"^([ \t]*+)(?:[•●▪◦·‣・] ?|– |-(?=[\u4e00-\u9fff《]|\*\*))", re.M)
 _RUN_ON_MARKER = re.compile(
@@ -23,11 +27,19 @@ def as_markdown(text: str) -> str:
     if _HTML_LIST.search(text):
         for tag, markdown in _HTML_AS_MARKDOWN.items():
             text = re.sub(tag, markdown, text)
-    text = _BULLET.sub(r"\1- ", _RECORD.sub(r"\1. ", text))
+    text = _BULLET.sub(r"\1- ", _RECORD.sub(r"\1. ", _CSV.sub(_as_table, text)))
     bare = [int(number) for number in _BARE_NUMBER.findall(text)]
     if len(bare) > 2 and bare == list(range(1, len(bare) + 1)):
         text = _BARE_NUMBER.sub(r"\1. ", text)
     return "\n".join(map(_an_item_per_line, text.split("\n")))
+
+
+def _as_table(block: re.Match[str]) -> str:
+    header, *rows = csv.reader(block[0].split("\n"), delimiter=block[1], skipinitialspace=True)
+    if not any(wording.NAME_FIELD.fullmatch(cell.strip()) for cell in header):
+        return block[0]
+    cells = ([cell.replace("|", r"\|") for cell in row] for row in (header, ["-"] * len(header), *rows))
+    return "\n" + "".join(f"|{'|'.join(row)}|\n" for row in cells)
 
 
 def _an_item_per_line(line: str) -> str:

@@ -31,7 +31,7 @@ _MODEL_NUMBER = re.compile(
 _ADDRESS = re.compile(
     rf"(?:^|[.;|,，；。(（] ?)(?:{wording.ADDRESS_FIELD.pattern}) ?[:：] ?([^;|；。(（)）]++)", re.I
 )
-_TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext|ya?ml)? *$", re.M)
+_TEXT_FENCE = re.compile(r"^ {0,3}```(?:markdown|md|text|txt|plaintext|ya?ml|[ct]sv)? *$", re.M)
 
 
 def text_entries(text: str) -> list[Entry]:

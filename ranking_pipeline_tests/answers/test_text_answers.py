@@ -487,3 +487,17 @@ def test_a_model_number_beside_a_name_is_kept(line, model):
 )
 def test_a_size_in_brackets_is_kept_wherever_the_bold_ends(line):
     assert parse_answer(f"1. {line}\n2. Beko")[0].capacity == "512GB"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'rank,name,reason\n1,Miele,"quiet, and it lasts"\n2,Bosch,cheap | good',
+        "Here they are:\n```csv\nRank, Brand, Why\n2, Bosch, cheap\n1, Miele, quiet\n```\nEnjoy!",
+        "Name;Price\nMiele;9,50\nBosch;8,00\n\nPrices vary, of course.",
+        "排名\t品牌\n1\tMiele\n2\tBosch",
+        "Sure, here you go\n1. Miele, for quiet\n2. Bosch, for value",
+    ],
+)
+def test_csv_with_a_column_of_names_is_a_table(text):
+    assert [(entry.rank, entry.name) for entry in parse_answer(text)] == [(1, "Miele"), (2, "Bosch")]

@@ -18,6 +18,7 @@ SHAPES = {
     "Markdown": ("", "### 1. **Acme N**\n- **Price**: $9\n- Quiet, and [cheap](http://a.example)\n\n", ""),
     "Chinese on one line": ("", "1、《书N》，作者：某人 2、《册N》 ", ""),
     "table": ("| Name | Price |\n|-|-|\n", "| Acme N | $9 |\n", ""),
+    "CSV": ("rank,name,price\n", "N,Acme N,$9\n", ""),
     "JSON": ('{"items": [', ITEM + ",", ITEM + "]}"),
     "JSON to repair": ('{"items": [', ITEM + " ", ",]}"),
     "JSON cut off": ('{"items": [', ITEM + ",", ""),
