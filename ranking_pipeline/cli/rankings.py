@@ -97,6 +97,6 @@ def _cells(row: dict[str, Any]) -> list[object]:
     members = f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else ""
     cells = [row["rank"], row["name"] + members, rounded(row["score"])]
     if row["method"] != "measured":
-        return [*cells, "" if row["rank_low"] is None else f"{row['rank_low']}–{row['rank_high']}"]
+        return [*cells, f"{row['rank_low']}–{row['rank_high']}"]
     figures = ((row["kwh_per_year"], 0), (row["five_year_cost_usd"], 2))
     return [*cells, *(None if value is None else rounded(value, places) for value, places in figures)]

@@ -21,7 +21,6 @@ HISTORY_LENGTH = 26
 _STAGES = {
     "scores": "score DESC, lower(name), name",
     "picks": "rank, model, name",
-    "rank_intervals": "name",
     "raw_responses": "model, usable DESC, answered_at, reply_id",
     "parsed_entries": "model, position",
     "normalised_names": "lower(canonical_name), canonical_name, raw_name, identity",
@@ -98,7 +97,7 @@ def _draw_brand_index(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row])
 
 def _with_evidence(ranking: Row, tables: dict[str, list[Row]]) -> list[Row]:
     entries = {(entry["model"], entry["position"]): entry for entry in tables["parsed_entries"]}
-    picks, intervals = grouped(tables["picks"], "name"), grouped(tables["rank_intervals"], "name")
+    picks = grouped(tables["picks"], "name")
     scores = {score["name"]: score["score"] for score in tables["scores"]}
     rows = []
     for row in ranking["rows"]:
@@ -109,15 +108,12 @@ def _with_evidence(ranking: Row, tables: dict[str, list[Row]]) -> list[Row]:
         ):
             entry = entries[pick["model"], pick["position"]]
             votes.setdefault(pick["model"], pick | {"reason": entry["reasoning"] or entry["detail"]})
-        # Intervals are computed for stored items, so a merged row has none.
-        interval = intervals[row["members"][0]][0] if len(row["members"]) == 1 else {}
-        spread = ("rank_low", "rank_high", "first_share", "first_changes_without")
         evidence = {
             "votes": votes,
             "appearances": len(votes),
             "member_scores": [scores[m] for m in row["members"]],
         }
-        rows.append(row | evidence | {key: interval.get(key) for key in spread})
+        rows.append(row | evidence)
     return rows
 
 

@@ -14,8 +14,14 @@ _RANKINGS = """
     WITH shown AS (
         SELECT
             snapshot_id,
-            list(struct_pack(rank, name, score, members, item_id) ORDER BY rank, lower(name), name) AS "rows"
-        FROM published_rankings GROUP BY snapshot_id
+            list(
+                struct_pack(
+                    rank, name, score, members, item_id,
+                    rank_low, rank_high, first_share, first_changes_without
+                )
+                ORDER BY rank, lower(name), name
+            ) AS "rows"
+        FROM current_rankings GROUP BY snapshot_id
     ),
     approvals AS (
         SELECT subject AS content_hash, min(struct_pack(who, decided_on)) AS approval

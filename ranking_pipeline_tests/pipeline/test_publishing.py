@@ -46,6 +46,26 @@ def test_an_accepted_brand_merge_is_for_display_only(home):
     assert (query(home, "FROM scores ORDER BY ALL"), query(home, "FROM snapshots ORDER BY ALL")) == stored
 
 
+def test_intervals_follow_display_merges_and_their_undo(home):
+    spread = """
+        SELECT name, rank_low, rank_high, first_share, first_changes_without
+        FROM current_rankings WHERE topic = ?
+    """
+    apart = query(home, spread, "brands")
+    # The same lists, had the models used one name.
+    write_topic(home, "joined", method="brand_index")
+    joined = {"a": ["Tesla", "BYD", "Monex"], "b": ["BYD", "Monex"], "c": ["Tesla", "Monex"]}
+    add_answers(home, "joined", joined, weights={"a": 2})
+    for merges in (ACCEPT_MONEX + "brands,Tesla,BYD,accept\n", ACCEPT_MONEX):
+        write_review(home, "merges.csv", merges)
+        score_and_publish(home)
+    assert query(home, spread, "brands") == query(home, spread, "joined")
+    assert query(home, spread, "brands")[0][:3] == ("Monex", 1, 2)
+    write_review(home, "merges.csv", "topic,left,right,decision\n")
+    score_and_publish(home)
+    assert query(home, spread, "brands") == apart
+
+
 def test_a_rebuild_gives_identical_tables(home):
     for flags in ("pizza,Gino's,closed", "pizza,Picasso's,closed"):
         write_review(home, "flags.csv", f"topic,name,flag\n{flags}\n")

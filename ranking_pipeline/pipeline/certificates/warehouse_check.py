@@ -12,7 +12,7 @@ from ranking_pipeline.storage.loading import insert, load, loaded_files
 from ranking_pipeline.storage.queries import REBUILD, open_warehouse, quoted
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.tables import all_tables
-from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, PUBLISHED_RANKINGS
+from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS
 
 
 def check_warehouse(home: Home) -> None:
@@ -28,7 +28,7 @@ def check_warehouse(home: Home) -> None:
                 )
             db.execute(f"SET temp_directory = {quoted(scratch)}; USE memory; {layout_sql()}")
             load(db, record, held)
-            for table in (DISPLAY_ITEMS, PUBLISHED_RANKINGS):
+            for table in (DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS):
                 insert(db, table, table.conform(DERIVED[table](db)))
             differing = [name for name in _compared() if _differs(db, name)]
     except duckdb.Error as error:
@@ -41,6 +41,7 @@ def _compared() -> list[str]:
     tables = all_tables().values()
     return [
         PUBLISHED_RANKINGS.name,
+        MERGED_INTERVALS.name,
         *(table.name for table in tables if table.role != "derived"),
         *(f"superseded.{table.name}" for table in tables if table.role == "stage"),
     ]

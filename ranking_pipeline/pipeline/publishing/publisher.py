@@ -9,12 +9,13 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.home import Home
 from ranking_pipeline.pipeline.publishing.candidates import merge_candidates
 from ranking_pipeline.pipeline.publishing.display import display_items
+from ranking_pipeline.pipeline.publishing.intervals import merged_intervals
 from ranking_pipeline.pipeline.publishing.people_files import record_changes, unrecorded_changes
 from ranking_pipeline.storage import warehouse
 from ranking_pipeline.storage.loading import insert
 from ranking_pipeline.storage.record import Record
 from ranking_pipeline.storage.schema import Table
-from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, PUBLISHED_RANKINGS
+from ranking_pipeline.storage.tables.published import DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS
 from ranking_pipeline.storage.tables.review import MERGE_CANDIDATES
 
 
@@ -26,6 +27,7 @@ def _published_rankings(db: DuckDBPyConnection) -> pl.DataFrame:
 # In order, since each may read those above it.
 DERIVED: dict[Table, Callable[[DuckDBPyConnection], pl.DataFrame]] = {
     DISPLAY_ITEMS: display_items,
+    MERGED_INTERVALS: merged_intervals,
     PUBLISHED_RANKINGS: _published_rankings,
     MERGE_CANDIDATES: merge_candidates,
 }

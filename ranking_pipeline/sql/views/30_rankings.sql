@@ -1,13 +1,19 @@
+CREATE VIEW shown_intervals AS
+SELECT snapshot_id, members, rank_low, rank_high, first_share, first_changes_without FROM merged_intervals
+UNION ALL
+SELECT snapshot_id, [name], rank_low, rank_high, first_share, first_changes_without
+FROM every_revision.rank_intervals ANTI JOIN merged_intervals USING (snapshot_id);
+COMMENT ON VIEW shown_intervals IS
+    'One row per row of snapshot_rankings in a panel topic, with its 90% rank interval after any display merges.';
+
 CREATE VIEW current_rankings AS
 SELECT
     topic, language, question, rank, name, score, rank_low, rank_high, members,
     published_rankings.method, completeness, grade, published_rankings.evaluated_at, item_id, notice,
-    published_rankings.evaluation_id, snapshot_id
+    published_rankings.evaluation_id, snapshot_id, first_share, first_changes_without
 FROM published_rankings
 JOIN every_revision.evaluations USING (snapshot_id, topic, language)
-LEFT JOIN (
-    SELECT snapshot_id, [name] AS members, rank_low, rank_high FROM every_revision.rank_intervals
-) USING (snapshot_id, members)
+LEFT JOIN shown_intervals USING (snapshot_id, members)
 ORDER BY topic, language, rank, lower(name), name;
 COMMENT ON VIEW current_rankings IS
     'One row per item in the newest rankings, in order, with the question, completeness and 90% rank interval.';
@@ -19,9 +25,7 @@ WITH history AS (
         members, rank_low, rank_high, published.evaluation_id, snapshot_id
     FROM published_snapshots AS published
     JOIN snapshot_rankings USING (snapshot_id)
-    LEFT JOIN (
-        SELECT snapshot_id, [name] AS members, rank_low, rank_high FROM every_revision.rank_intervals
-    ) USING (snapshot_id, members)
+    LEFT JOIN shown_intervals USING (snapshot_id, members)
 ),
 panels AS (
     SELECT

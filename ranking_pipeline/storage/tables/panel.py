@@ -161,24 +161,22 @@ SCORES = Table(
     key=("evaluation_id", "name"),
 )
 
+SPREAD = (
+    Column("rank_low", INTEGER, "The best rank of its 90% interval, from a seeded bootstrap over models."),
+    Column("rank_high", INTEGER, "The worst rank of that interval."),
+    _share("first_share", "How often it is first in the resampled panels."),
+    Column(
+        "first_changes_without",
+        TEXTS,
+        "Models whose removal alone takes it out of first place, or puts it there.",
+    ),
+)
+
 RANK_INTERVALS = Table(
     "rank_intervals",
     "stage",
     "One row per published item, with how far its rank depends on which models were asked.",
-    (
-        EVALUATION_ID,
-        NAME,
-        Column(
-            "rank_low", INTEGER, "The best rank of its 90% interval, from a seeded bootstrap over models."
-        ),
-        Column("rank_high", INTEGER, "The worst rank of that interval."),
-        _share("first_share", "How often it is first in the resampled panels."),
-        Column(
-            "first_changes_without",
-            TEXTS,
-            "Models whose removal alone takes it out of first place, or puts it there.",
-        ),
-    ),
+    (EVALUATION_ID, NAME, *SPREAD),
     key=("evaluation_id", "name"),
 )
 

@@ -13,7 +13,9 @@ from ranking_pipeline.storage.tables.common import (
     SNAPSHOT_ID,
     TOPIC,
 )
+from ranking_pipeline.storage.tables.panel import SPREAD
 
+MEMBERS = Column("members", TEXTS, "The scored items behind the row: several if they are merged for display.")
 NOTICE = Column("notice", TEXT, "What the topic wants said wherever it is shown; empty if nothing.")
 CHANGE_ORDER = (
     Column("sequence", INTEGER, "Order of changes."),
@@ -77,6 +79,14 @@ DISPLAY_ITEMS = Table(
     key=("topic", "item_id"),
 )
 
+MERGED_INTERVALS = Table(
+    "merged_intervals",
+    "derived",
+    "One row per shown row of a brand index with display merges, with its rank interval after them.",
+    (SNAPSHOT_ID, Column("name", TEXT, "Its best member."), MEMBERS, *SPREAD),
+    key=("snapshot_id", "name"),
+)
+
 PUBLISHED_RANKINGS = Table(
     "published_rankings",
     "derived",
@@ -87,7 +97,7 @@ PUBLISHED_RANKINGS = Table(
         RANK,
         NAME,
         SCORE,
-        Column("members", TEXTS, "The scored items behind the row: several if they are merged for display."),
+        MEMBERS,
         METHOD,
         ITEM_ID,
         EVALUATION_ID,
