@@ -1,6 +1,7 @@
 """`ui`."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -20,5 +21,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000, folder: Home
     environment = {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(instance_folder(home))}
     # Elsewhere Dagster would pick up the current folder's own .env and dagster.yaml.
     os.chdir(home.dagster)
+    # Dagster treats SIGTERM as it does SIGINT, which a script's background job inherits as ignored.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     arguments = ["dev", "-m", "ranking_pipeline.definitions", "--host", "127.0.0.1", "--port", str(port)]
     os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], os.environ | environment)
