@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.instance import instance_folder
 from ranking_pipeline.cli.terminal import HomeOption
 from ranking_pipeline.home import HOME_VARIABLE, Home
 
@@ -17,6 +16,8 @@ app = typer.Typer()
 @app.command()
 def ui(port: Annotated[int, typer.Option(min=1, max=65535)] = 3000, folder: HomeOption = None) -> None:
     """Open the Dagster UI on loopback, with its daemon for sensors and schedules."""
+    from ranking_pipeline.cli.instance import instance_folder
+
     home = Home.find(folder)
     environment = {HOME_VARIABLE: str(home.root), "DAGSTER_HOME": str(instance_folder(home))}
     # Elsewhere Dagster would pick up the current folder's own .env and dagster.yaml.
