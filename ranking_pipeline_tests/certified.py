@@ -13,12 +13,12 @@ import polars as pl
 import pytest
 
 from ranking_pipeline.cli.main import main
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.certificates.issue import certify
-from ranking_pipeline.pipeline.measured.collect import collect_prices, collect_products
-from ranking_pipeline.pipeline.measured.commit import commit_pages
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.measured.collect import collect_prices, collect_products
+from ranking_pipeline.measured.commit import commit_pages
+from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.sample import measured
-from ranking_pipeline.storage.queries import open_warehouse
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish, worked_examples
 
 FRIDGES = "sample-mini-fridges"

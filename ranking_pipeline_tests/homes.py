@@ -7,12 +7,13 @@ from pathlib import Path
 
 import tomli_w
 
-from ranking_pipeline.config.topics import load_topics
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.imports import import_answers, take_in_imports
-from ranking_pipeline.pipeline.panel.commit import commit_partition
-from ranking_pipeline.pipeline.publishing.publisher import publish
-from ranking_pipeline.storage.queries import open_warehouse
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.imports.importing import import_answers, take_in_imports
+from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.publish.publisher import publish
 
 COMMAND = str(Path(sys.executable).with_name("ranking-pipeline"))
 
@@ -80,7 +81,7 @@ def worked_examples(folder):
 def score_and_publish(home):
     """What `run --offline` does for panel topics, without Dagster and so much sooner."""
     assert take_in_imports(home) == []
-    for topic in load_topics(home).panel:
+    for topic in load_topics(home).active(PanelTopic):
         for partition in topic.partitions:
             commit_partition(home, partition)
     return publish(home)

@@ -6,9 +6,9 @@ from datetime import date
 
 import tomli_w
 
-from ranking_pipeline.pipeline.measured.collect import import_prices, import_products
-from ranking_pipeline.pipeline.measured.commit import commit_pages
-from ranking_pipeline.pipeline.publishing.publisher import publish
+from ranking_pipeline.measured.collect import import_prices, import_products
+from ranking_pipeline.measured.commit import commit_pages
+from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests.homes import new_home
 
 HEADERS = {

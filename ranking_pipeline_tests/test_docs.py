@@ -11,7 +11,7 @@ import typer
 from markdown_it import MarkdownIt
 
 from ranking_pipeline.cli.main import build_app
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
 from ranking_pipeline_tests import table_reference
 from ranking_pipeline_tests.homes import cli, new_home, query, ranking, score_and_publish
 

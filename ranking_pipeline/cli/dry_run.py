@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from ranking_pipeline.cli.terminal import complain, print_table, say
-from ranking_pipeline.config.settings import load_settings
-from ranking_pipeline.config.topics import load_topic, load_topics
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.live.budget import Budget, dollars
-from ranking_pipeline.pipeline.live.estimate import Line, estimate
+from ranking_pipeline.core.calls.budget import Budget, dollars
+from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.config.topics import load_topic, load_topics
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import complain, print_table, say
+from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
+from ranking_pipeline.panel.asking.estimate import Line, estimate
+from ranking_pipeline.panel.topic import PanelTopic
 
 
 def print_estimate(home: Home, names: Sequence[str], offline: bool, new_evaluation: bool) -> bool:
     """Whether every topic could be planned."""
     topics, named = load_topics(home), [load_topic(home, name) for name in names]
-    chosen = [topic for topic in topics.panel if not offline and (not names or topic in named)]
+    chosen = [topic for topic in topics.active(PanelTopic) if not offline and (not names or topic in named)]
     lines, problems = estimate(home, chosen, new_evaluation)
     problems += [] if names else topics.problems.values()
     for problem in dict.fromkeys(problems):
@@ -24,8 +26,8 @@ def print_estimate(home: Home, names: Sequence[str], offline: bool, new_evaluati
         _print_totals(home, lines)
     else:
         say("No panel, normaliser or Places call would be made.")
-    agents = load_settings(home).agents
-    has_pages = any(not names or topic in named for topic in topics.measured)
+    agents = load_settings(home, MeasuredSettings).agents
+    has_pages = any(not names or topic in named for topic in topics.active(MeasuredTopic))
     if has_pages and not offline and (agents.writer or agents.quality or agents.auditor):
         say(
             "Not estimated: the agents' calls about new or changed measured pages. The caps cover them.",

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ranking_pipeline.files import write_whole
-from ranking_pipeline.home import Home
-from ranking_pipeline.scale_out import POSTGRES_VARIABLE, is_distributed
+from ranking_pipeline.core.files import write_whole
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.scale_out import POSTGRES_VARIABLE, is_distributed
 
 _SETTINGS = """\
 telemetry:

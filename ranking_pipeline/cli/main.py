@@ -7,8 +7,8 @@ from importlib import import_module
 import typer
 
 from ranking_pipeline.cli import commands
-from ranking_pipeline.cli.terminal import complain
-from ranking_pipeline.errors import UserError
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.terminal import complain
 
 
 def build_app() -> typer.Typer:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from ranking_pipeline.cli.terminal import print_table, say
-from ranking_pipeline.home import Home
-from ranking_pipeline.rounding import rounded
-from ranking_pipeline.storage.queries import fetch, open_warehouse, quoted
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import fetch, open_warehouse, quoted
+from ranking_pipeline.core.rounding import rounded
+from ranking_pipeline.core.terminal import print_table, say
 
 _UNPUBLISHED = """
     SELECT topic, language, evaluation_id, status, problems, waits_for FROM snapshot_status

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from ranking_pipeline.cli.runner import open_runner
-from ranking_pipeline.cli.terminal import complain
-from ranking_pipeline.config.topics import load_topic, load_topics
+from ranking_pipeline.core.config.topics import load_topic, load_topics
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import complain
 from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB, PUBLISHING_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.imports import take_in_imports
-from ranking_pipeline.pipeline.review.audit import refused_rows
+from ranking_pipeline.measured.topic import MeasuredTopic
+from ranking_pipeline.panel.imports.importing import take_in_imports
+from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.review.audit import refused_rows
 
 
 def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[str], bool]:
@@ -18,8 +20,8 @@ def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[s
     for name in names:
         if load_topic(home, name).retired:
             complain(f"{name} is retired, so it is not refreshed.", "yellow")
-    panel = [topic for topic in topics.panel if not names or topic.id in names]
-    measured = [topic for topic in topics.measured if not names or topic.id in names]
+    panel = [topic for topic in topics.active(PanelTopic) if not names or topic.id in names]
+    measured = [topic for topic in topics.active(MeasuredTopic) if not names or topic.id in names]
     partitions = [partition for topic in panel for partition in topic.partitions]
     with open_runner(home) as runner:
         for problem in [*([] if names else topics.problems.values()), *take_in_imports(home)]:

@@ -7,17 +7,17 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.cli.terminal import complain, print_table, say
-from ranking_pipeline.config.review import read_ledger
-from ranking_pipeline.config.topics import load_topic, load_topics
-from ranking_pipeline.errors import UserError, did_you_mean
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.publishing.publisher import is_behind
-from ranking_pipeline.pipeline.review.audit import idle_rows, refused_rows
-from ranking_pipeline.pipeline.review.effects import Candidate, Standing, open_candidates
-from ranking_pipeline.pipeline.review.waiting import Waiting, preview_rows, waiting
-from ranking_pipeline.rounding import rounded
-from ranking_pipeline.storage.queries import fetch, open_warehouse
+from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topics import load_topic, load_topics
+from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import fetch, open_warehouse
+from ranking_pipeline.core.rounding import rounded
+from ranking_pipeline.core.terminal import complain, print_table, say
+from ranking_pipeline.publish.publisher import is_behind
+from ranking_pipeline.review.audit import idle_rows, refused_rows
+from ranking_pipeline.review.effects import Candidate, Standing, open_candidates
+from ranking_pipeline.review.waiting import Waiting, preview_rows, waiting
 
 _SHOWN_EVALUATIONS = 3
 _EVALUATIONS = """

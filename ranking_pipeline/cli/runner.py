@@ -12,14 +12,14 @@ import sqlalchemy
 from sqlalchemy.exc import DatabaseError
 
 from ranking_pipeline.cli.instance import instance_folder
-from ranking_pipeline.cli.terminal import complain
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.scale_out import is_distributed
+from ranking_pipeline.core.terminal import complain
 from ranking_pipeline.definitions import job_named
 from ranking_pipeline.defs.paid import command_tags
 from ranking_pipeline.defs.resources import run_config
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
-from ranking_pipeline.scale_out import is_distributed
-from ranking_pipeline.storage.record import Record
 
 RUNS_AT_ONCE_ON_WORKERS = 8
 # The event log has everything; the terminal gets only what went wrong.

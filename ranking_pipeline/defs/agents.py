@@ -4,16 +4,17 @@ from collections.abc import Callable
 
 import dagster as dg
 
-from ranking_pipeline.config.settings import load_settings
+from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.schema import Table
 from ranking_pipeline.defs.paid import budget_of
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
-from ranking_pipeline.pipeline.agents.asking import Asked, ask_judge, ask_writer
-from ranking_pipeline.pipeline.agents.proposals import decide_proposals
-from ranking_pipeline.pipeline.agents.research import ask_council, ask_researcher, collect_searches
-from ranking_pipeline.storage.schema import Table
-from ranking_pipeline.storage.tables import agents as tables
-from ranking_pipeline.storage.tables.measured import MEASURED_SCORES
+from ranking_pipeline.measured.agents import tables
+from ranking_pipeline.measured.agents.asking import Asked, ask_judge, ask_writer
+from ranking_pipeline.measured.agents.proposals import decide_proposals
+from ranking_pipeline.measured.agents.research import ask_council, ask_researcher, collect_searches
+from ranking_pipeline.measured.tables import MEASURED_SCORES
+from ranking_pipeline.measured.topic import MeasuredSettings
 
 REPLIED = Check("replies_are_usable", "Everything that this run asked got a usable reply.", blocking=False)
 DECIDED = Check("drafts_are_decided", "No draft waits for a vote or for data.", blocking=False)
@@ -61,7 +62,9 @@ search_suggestions = _asking(
     "research",
     None,
     lambda options, _: collect_searches(
-        options.home, load_settings(options.home).agents.seed_phrases, again=options.new_evaluation
+        options.home,
+        load_settings(options.home, MeasuredSettings).agents.seed_phrases,
+        again=options.new_evaluation,
     ),
 )
 research_replies = _asking(

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 
 import dagster as dg
 
-from ranking_pipeline.config.settings import load_settings
+from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.http import Exchange, exchange, in_brief, new_client
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.hashing import digest
-from ranking_pipeline.pipeline.live.upkeep import overdue
-from ranking_pipeline.sources.chat.transport import Exchange, exchange, in_brief, new_client
+from ranking_pipeline.panel.asking.upkeep import overdue
 
 # How long a failed run is still worth reporting, if the daemon or the webhook was down.
 LOOK_BACK = timedelta(days=3)

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 
 import dagster as dg
 
-from ranking_pipeline.config.datasets import PRICES
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.schema import Table
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
-from ranking_pipeline.pipeline.measured.certified import prepare_certified
-from ranking_pipeline.pipeline.measured.collect import collect_prices, collect_products
-from ranking_pipeline.pipeline.measured.commit import Batch, commit_pages
-from ranking_pipeline.pipeline.measured.downloads import refusals_of
-from ranking_pipeline.storage.record import Record
-from ranking_pipeline.storage.schema import Table
-from ranking_pipeline.storage.tables import measured as tables
-from ranking_pipeline.storage.tables.agents import BLIND_AUDIT_REPLIES
+from ranking_pipeline.measured import tables
+from ranking_pipeline.measured.agents.tables import BLIND_AUDIT_REPLIES
+from ranking_pipeline.measured.certified import prepare_certified
+from ranking_pipeline.measured.collect import collect_prices, collect_products
+from ranking_pipeline.measured.commit import Batch, commit_pages
+from ranking_pipeline.measured.datasets import PRICES
+from ranking_pipeline.measured.downloads import refusals_of
 
 GROUP = "measured"
 

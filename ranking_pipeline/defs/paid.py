@@ -4,18 +4,18 @@ from datetime import datetime
 
 import dagster as dg
 
-from ranking_pipeline import clock
+from ranking_pipeline.core import clock
+from ranking_pipeline.core.calls.caller import COMMAND, Caller
 from ranking_pipeline.defs.partitions import PARTITIONS
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
-from ranking_pipeline.pipeline.imports import take_in_imports
-from ranking_pipeline.pipeline.live.caller import COMMAND, Caller
-from ranking_pipeline.pipeline.live.collect import collect, outdated_terms
-from ranking_pipeline.pipeline.live.normalise import normalise
-from ranking_pipeline.pipeline.live.places import look_up_places
-from ranking_pipeline.pipeline.panel.batch import Batch
-from ranking_pipeline.storage.tables.evidence import NORMALISER_REPLIES, PLACE_LOOKUPS
-from ranking_pipeline.storage.tables.panel import NORMALISED_NAMES, PARSED_ENTRIES, RAW_RESPONSES
+from ranking_pipeline.panel.asking.collect import collect, outdated_terms
+from ranking_pipeline.panel.batch import Batch
+from ranking_pipeline.panel.brand_index.normalise import normalise
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS
+from ranking_pipeline.panel.imports.importing import take_in_imports
+from ranking_pipeline.panel.places.lookups import look_up_places
+from ranking_pipeline.panel.tables import NORMALISED_NAMES, PARSED_ENTRIES, RAW_RESPONSES
 
 IMPORTS = Check("imports", "Every file in imports/ could be taken in.", blocking=False)
 MODELS_REPLIED = Check(

@@ -3,16 +3,16 @@
 import dagster as dg
 import polars as pl
 
-from ranking_pipeline.config.topics import load_partition
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.defs.partitions import PARTITIONS
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
-from ranking_pipeline.pipeline.panel.batch import Batch
-from ranking_pipeline.pipeline.panel.commit import commit_partition
-from ranking_pipeline.storage.schema import Table
-from ranking_pipeline.storage.tables import panel as t
-from ranking_pipeline.storage.tables.common import EVALUATIONS
-from ranking_pipeline.storage.tables.evidence import NORMALISER_REPLIES, PLACE_LOOKUPS
+from ranking_pipeline.panel import tables as t
+from ranking_pipeline.panel.batch import Batch
+from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS
+from ranking_pipeline.panel.topic import load_partition
 
 FULL_PANEL = Check("full_panel", "Enough of the panel voted for the grade `full`.", blocking=False)
 NORMALISATION = Check("normalisation", "The normalising model, if asked, handled every name.", blocking=False)

@@ -2,16 +2,17 @@
 
 import dagster as dg
 
-from ranking_pipeline.config.topics import Topics, load_topics
+from ranking_pipeline.core.config.topics import Topics, load_topics
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.errors import UserError
+from ranking_pipeline.panel.topic import PanelTopic
 
 PARTITIONS_NAME = "topic_language"
 PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 
 
 def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
-    wanted = {partition for topic in topics.panel for partition in topic.partitions}
+    wanted = {partition for topic in topics.active(PanelTopic) for partition in topic.partitions}
     known = set(instance.get_dynamic_partitions(PARTITIONS_NAME))
     instance.add_dynamic_partitions(PARTITIONS_NAME, sorted(wanted - known))
     for partition in known - wanted:

@@ -5,17 +5,17 @@ import time
 import dagster as dg
 import polars as pl
 
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.defs.jobs import PUBLISHING_JOB
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.tables import Check, Outcome, table_asset
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.pipeline.publishing.publisher import is_behind, publish
-from ranking_pipeline.site import file_inputs
-from ranking_pipeline.storage.queries import open_warehouse
-from ranking_pipeline.storage.tables.measured import MEASURED_SNAPSHOTS
-from ranking_pipeline.storage.tables.panel import NEAR_MISSES, SNAPSHOTS
-from ranking_pipeline.storage.tables.published import PUBLISHED_RANKINGS
-from ranking_pipeline.storage.tables.review import MERGE_CANDIDATES
+from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
+from ranking_pipeline.panel.tables import NEAR_MISSES, SNAPSHOTS
+from ranking_pipeline.publish.publisher import is_behind, publish
+from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
+from ranking_pipeline.publish.site import file_inputs
+from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 
 # A run that was killed stays `started` for ever, so none is waited for longer than this.
 PATIENCE_S = 300

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
 
 
 class RunOptions(dg.ConfigurableResource):  # type: ignore[type-arg]

@@ -4,18 +4,20 @@ import json
 
 import dagster as dg
 
-from ranking_pipeline.config.review import read_ledger
-from ranking_pipeline.config.topics import PanelTopic, Topic, load_topics
+from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.home import Home
 from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.defs.resources import RunOptions, run_config
 from ranking_pipeline.defs.tables import Check, check_result
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.hashing import digest
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.panel.plan import plan
-from ranking_pipeline.pipeline.review.audit import idle_rows, refused_rows
-from ranking_pipeline.storage.tables.review import MERGE_CANDIDATES
+from ranking_pipeline.panel.plan import plan
+from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
+from ranking_pipeline.review.audit import idle_rows, refused_rows
 
 ROWS_APPLY = Check("review_rows_apply", "Every row of the review files takes effect.", blocking=False)
 
@@ -56,7 +58,7 @@ def review_files(context: dg.SensorEvaluationContext, options: RunOptions) -> dg
     return dg.SensorResult(requests, cursor=json.dumps(seen))
 
 
-def _re_scores(home: Home, topic: Topic) -> list[dg.RunRequest]:
+def _re_scores(home: Home, topic: TopicBase) -> list[dg.RunRequest]:
     offline = {"home_folder": str(home.root), "offline": True}
     if not isinstance(topic, PanelTopic):
         return [

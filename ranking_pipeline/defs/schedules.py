@@ -6,13 +6,13 @@ the next one catches up with one run.
 
 import dagster as dg
 
-from ranking_pipeline.config.topics import load_topics
+from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.pipeline.agents.asking import verdict_due
-from ranking_pipeline.pipeline.live.upkeep import partitions_to_start
-from ranking_pipeline.pipeline.measured.collect import refresh_due
+from ranking_pipeline.measured.agents.asking import verdict_due
+from ranking_pipeline.measured.collect import refresh_due
+from ranking_pipeline.panel.asking.upkeep import partitions_to_start
 
 # Early in the UTC day, so that all languages of a brand index are asked within it.
 DAILY = "0 3 * * *"

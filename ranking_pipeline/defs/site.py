@@ -8,8 +8,8 @@ import polars as pl
 
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
 from ranking_pipeline.defs.tables import Check, Outcome, check_result, check_spec, shown_metadata
-from ranking_pipeline.site import StructuredDataError, build
-from ranking_pipeline.storage.tables.published import PUBLISHED_RANKINGS
+from ranking_pipeline.publish.site import StructuredDataError, build
+from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 
 JSON_LD = Check("json_ld_matches_text", "Each page's JSON-LD says just what its visible text says.")
 

@@ -7,9 +7,9 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from ranking_pipeline.core.plain_text import for_markdown
+from ranking_pipeline.core.schema import SchemaError, Table
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
-from ranking_pipeline.plain_text import for_markdown
-from ranking_pipeline.storage.schema import SchemaError, Table
 
 PREVIEW_ROWS = 10
 PREVIEW_CELL_CHARS = 80

@@ -10,10 +10,11 @@ from pathlib import Path
 import scipy.optimize  # noqa: F401 - loading it is not computing
 
 from ranking_pipeline.cli.commands.init import STARTER
-from ranking_pipeline.config.datasets import load_dataset
-from ranking_pipeline.config.topics import load_topics
-from ranking_pipeline.pipeline.measured.collect import collect_prices, import_products
-from ranking_pipeline.pipeline.measured.plan import plan
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.measured.collect import collect_prices, import_products
+from ranking_pipeline.measured.datasets import load_dataset
+from ranking_pipeline.measured.plan import plan
+from ranking_pipeline.measured.topic import MeasuredTopic
 from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.shared_data import SHARED_DATA, newest_lists
@@ -39,7 +40,7 @@ def filled_home(folder, times):
     home = new_home(Path(shutil.copytree(STARTER, folder)))
     collect_prices(home, offline=True)
     listings, path = 0, home.root / "list.csv"
-    for dataset in {topic.dataset for topic in load_topics(home).measured}:
+    for dataset in {topic.dataset for topic in load_topics(home).active(MeasuredTopic)}:
         kwh_headers = load_dataset(home, dataset).columns["kwh_per_year"].headers
         path.write_text(repeated(newest_lists()[dataset], times, kwh_headers), encoding="utf-8")
         listings += import_products(home, path, dataset, date(2026, 1, 5))[0].row_count

@@ -7,7 +7,7 @@ from statistics import median
 import dagster as dg
 
 from ranking_pipeline.cli.runner import open_runner
-from ranking_pipeline.config.topics import load_topics
+from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.definitions import job_named
 from ranking_pipeline.defs.partitions import PARTITIONS, sync_partitions
 from ranking_pipeline_tests.benchmarks.panels import import_weeks

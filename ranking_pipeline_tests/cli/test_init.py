@@ -5,9 +5,10 @@ from typer.testing import CliRunner
 
 from ranking_pipeline import sample
 from ranking_pipeline.cli.commands import import_answers, init
-from ranking_pipeline.config.topics import load_topics
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.panel.topic import PanelTopic
 
 
 def run(command, *arguments):
@@ -27,7 +28,7 @@ def test_the_starter_home_loads_and_is_live(tmp_path):
     assert "OPENROUTER_API_KEY" in run(init, tmp_path)
     topics = load_topics(Home.find(tmp_path))
     assert not topics.problems
-    assert any(topic.panel for topic in topics.panel)
+    assert any(topic.panel for topic in topics.active(PanelTopic))
 
 
 def test_nothing_is_overwritten(tmp_path):

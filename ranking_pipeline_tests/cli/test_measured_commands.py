@@ -7,11 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from ranking_pipeline.cli.main import build_app
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.defs import measured
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.pipeline.measured.commit import commit_pages
-from ranking_pipeline.pipeline.publishing.publisher import publish
+from ranking_pipeline.measured.commit import commit_pages
+from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests.homes import new_home, query, ranking
 from ranking_pipeline_tests.measured_homes import (
     ABC,

@@ -1,6 +1,6 @@
 import pytest
 
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
 from ranking_pipeline_tests.homes import add_answers, cli, new_home, query, score_and_publish, write_topic
 
 CONTRACT = {

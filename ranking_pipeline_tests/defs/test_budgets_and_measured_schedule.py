@@ -1,9 +1,9 @@
 import dagster as dg
 
+from ranking_pipeline.core.calls.caller import COMMAND, Caller
 from ranking_pipeline.defs.paid import caller_of, command_tags
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.schedules import monthly_measured_pages
-from ranking_pipeline.pipeline.live.caller import COMMAND, Caller
 from ranking_pipeline_tests.homes import new_home, write_topic
 
 

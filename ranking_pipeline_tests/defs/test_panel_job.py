@@ -4,13 +4,13 @@ import sys
 import dagster as dg
 import pytest
 
-from ranking_pipeline.config.topics import load_topics
+from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.definitions import defs, job_named
 from ranking_pipeline.defs.partitions import PARTITIONS_NAME, sync_partitions, topic_files
 from ranking_pipeline.defs.publishing import record_is_ahead
 from ranking_pipeline.defs.resources import RunOptions, run_config
-from ranking_pipeline.methods.panel import scoring
-from ranking_pipeline.storage.tables import all_tables
+from ranking_pipeline.panel.rules import scoring
+from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.homes import (
     add_answers,
     query,

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 import pytest
 
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.methods.panel import rules
-from ranking_pipeline.methods.panel.stages import STAGES
-from ranking_pipeline.pipeline.certificates.bundle import bundle_bytes
-from ranking_pipeline.pipeline.panel.commit import commit_partition
-from ranking_pipeline.pipeline.publishing.publisher import is_behind, publish
-from ranking_pipeline.storage import record as record_module
-from ranking_pipeline.storage.record import DamageError, Record
-from ranking_pipeline.storage.tables.evidence import REPLIES
+from ranking_pipeline.core import record as record_module
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.record import DamageError, Record
+from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.rules import choices as rules
+from ranking_pipeline.panel.stages import STAGES
+from ranking_pipeline.publish.certificates.bundle import bundle_bytes
+from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline_tests.certified import (
     FRIDGES,
     all_rows,

@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ranking_pipeline import sample
-from ranking_pipeline.files import write_whole
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.certificates.bundle import bundle_bytes
-from ranking_pipeline.pipeline.certificates.issue import certify
-from ranking_pipeline.storage.record import FORMAT
+from ranking_pipeline.core.files import write_whole
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.record import FORMAT
+from ranking_pipeline.publish.certificates.bundle import bundle_bytes
+from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline_tests.homes import cli, query, ranking
 
 TOPICS = ("port-wendlow-bakeries", "e-bike-brands", "sample-mini-fridges")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.certificates.bundle import bundle_bytes
-from ranking_pipeline.storage.record import FORMAT
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.record import FORMAT
+from ranking_pipeline.publish.certificates.bundle import bundle_bytes
 from ranking_pipeline_tests.certified import command, copy_of
 from ranking_pipeline_tests.formats.freeze import PUBLISHED, TOPICS
 from ranking_pipeline_tests.homes import query

@@ -8,7 +8,8 @@ import pytest
 
 from ranking_pipeline import same_entity
 from ranking_pipeline.answers import read_answer
-from ranking_pipeline.names import Mention, MergeRules, consensus, merge_mentions
+from ranking_pipeline.names import Mention, MergeRules, merge_mentions
+from ranking_pipeline.names import merging as consensus
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
 
 pytestmark = needs_real_data

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.review.actions import Editor
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.review.actions import Editor
 from ranking_pipeline_tests.homes import score_and_publish, worked_examples
 
 

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import xlsxwriter
 
-from ranking_pipeline.config.decisions import Merges
-from ranking_pipeline.config.review import Decision, load_decisions
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.pipeline.review.editing import decide, take_back
+from ranking_pipeline.core.config.decisions import Merges
+from ranking_pipeline.core.config.review_files import Decision, load_decisions
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.review.editing import decide, take_back
 from ranking_pipeline_tests.homes import new_home, write_review, write_topic
 
 MERGES = "topic,left,right,decision\n"

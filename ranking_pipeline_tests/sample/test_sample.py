@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from ranking_pipeline import sample
-from ranking_pipeline.config.topics import load_topics
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.panel.topic import PanelTopic
 from ranking_pipeline.sample.__main__ import regenerate
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish
 
@@ -33,7 +34,7 @@ def test_the_committed_sample_is_what_the_generator_writes():
 def test_every_topic_says_that_it_is_invented(home):
     topics = load_topics(home)
     assert not topics.problems
-    assert sum(len(topic.partitions) for topic in topics.panel) == 5
+    assert sum(len(topic.partitions) for topic in topics.active(PanelTopic)) == 5
     for topic in topics.by_id.values():
         assert "invented" in topic.notice.lower()
         assert topic.category

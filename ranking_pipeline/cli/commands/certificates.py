@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, say
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
-from ranking_pipeline.rounding import rounded
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.rounding import rounded
+from ranking_pipeline.core.terminal import HomeOption, say
 
 app = typer.Typer()
 
@@ -23,8 +23,8 @@ def certify(
     folder: HomeOption = None,
 ) -> None:
     """Issue a certificate of an item's published rank and score, and print its number last."""
-    from ranking_pipeline.pipeline.certificates import issue
-    from ranking_pipeline.site import build
+    from ranking_pipeline.publish.certificates import issue
+    from ranking_pipeline.publish.site import build
 
     home = Home.find(folder)
     certificate = issue.certify(home, topic, name, language)
@@ -54,8 +54,8 @@ def verify(
     folder: HomeOption = None,
 ) -> None:
     """Recompute results from the raw evidence and the frozen settings. A mismatch gives exit status 1."""
-    from ranking_pipeline.pipeline.certificates.numbers import as_issued
-    from ranking_pipeline.pipeline.certificates.verify import verify_bundle, verify_certificate, verify_home
+    from ranking_pipeline.publish.certificates.numbers import as_issued
+    from ranking_pipeline.publish.certificates.verify import verify_bundle, verify_certificate, verify_home
 
     number = None if number is None else as_issued(number)
     if bundle:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, say
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, say
 
 app = typer.Typer()
 
@@ -18,7 +18,7 @@ def doctor(
     folder: HomeOption = None,
 ) -> None:
     """Check keys, configuration and model ids, and say what to change. It spends nothing."""
-    from ranking_pipeline.pipeline.live.doctor import examine
+    from ranking_pipeline.cli.doctor import examine
 
     notes = examine(Home.find(folder), offline)
     for note in notes:

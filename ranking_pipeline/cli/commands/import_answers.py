@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, say
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, say
 
 app = typer.Typer()
 
@@ -21,7 +21,7 @@ def import_answers(
     Each answer has topic, language, model, answered_at and text. It may have weight, searched,
     finish_reason and evaluation (a label; by default the UTC day). Importing it again adds nothing.
     """
-    from ranking_pipeline.pipeline import imports
+    from ranking_pipeline.panel.imports import importing as imports
 
     summary = imports.import_answers(Home.find(home), file)
     say(

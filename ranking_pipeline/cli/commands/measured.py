@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, complain, print_table, say
-from ranking_pipeline.errors import UserError, refuse_if_any
-from ranking_pipeline.home import Home
-from ranking_pipeline.rounding import rounded
+from ranking_pipeline.core.errors import UserError, refuse_if_any
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.rounding import rounded
+from ranking_pipeline.core.terminal import HomeOption, complain, print_table, say
 
 app = typer.Typer()
 
@@ -23,10 +23,10 @@ def import_products(
     folder: HomeOption = None,
 ) -> None:
     """Take in a saved ENERGY STAR list. It counts as a refresh."""
-    from ranking_pipeline.pipeline.measured import collect
-    from ranking_pipeline.pipeline.measured.downloads import downloads_of
-    from ranking_pipeline.sheets import read_dates
-    from ranking_pipeline.storage.record import Record
+    from ranking_pipeline.core.record import Record
+    from ranking_pipeline.core.sheets import read_dates
+    from ranking_pipeline.measured import collect
+    from ranking_pipeline.measured.downloads import downloads_of
 
     home, moment = Home.find(folder), read_dates([retrieved])[retrieved]
     if isinstance(moment, ValueError):
@@ -41,10 +41,10 @@ def import_products(
 @app.command("import-prices")
 def import_prices(file: FileArgument, folder: HomeOption = None) -> None:
     """Take in a saved file of EIA electricity prices."""
-    from ranking_pipeline.pipeline.measured import collect
-    from ranking_pipeline.pipeline.measured.downloads import current_price
-    from ranking_pipeline.pipeline.measured.page import national_price
-    from ranking_pipeline.storage.record import Record
+    from ranking_pipeline.core.record import Record
+    from ranking_pipeline.measured import collect
+    from ranking_pipeline.measured.downloads import current_price
+    from ranking_pipeline.measured.page import national_price
 
     home = Home.find(folder)
     download, is_new = collect.import_prices(home, file)
@@ -65,10 +65,10 @@ def rerank(
     folder: HomeOption = None,
 ) -> None:
     """Rank a measured page by other weights, on the newest stored list. Nothing is stored."""
-    from ranking_pipeline.config.datasets import load_dataset
-    from ranking_pipeline.config.measured import MeasuredTopic
-    from ranking_pipeline.config.topics import load_topic
-    from ranking_pipeline.pipeline.measured.trial import reweighted, try_page
+    from ranking_pipeline.core.config.topics import load_topic
+    from ranking_pipeline.measured.datasets import load_dataset
+    from ranking_pipeline.measured.topic import MeasuredTopic
+    from ranking_pipeline.measured.trial import reweighted, try_page
 
     home = Home.find(folder)
     if not isinstance(topic := load_topic(home, topic_id), MeasuredTopic):
@@ -96,7 +96,7 @@ def rerank(
 
 
 def _weight(text: str) -> tuple[str, float]:
-    from ranking_pipeline.sheets import read_number
+    from ranking_pipeline.core.sheets import read_number
 
     name, _, number = text.rpartition("=")
     try:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, print_table
-from ranking_pipeline.errors import UserError, did_you_mean
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, print_table
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def sql(query: Annotated[str, typer.Argument(help="A DuckDB query.")], folder: H
     """Query the warehouse, read-only."""
     import duckdb
 
-    from ranking_pipeline.storage.queries import open_warehouse
+    from ranking_pipeline.core.queries import open_warehouse
 
     with open_warehouse(Home.find(folder)) as db:
         try:

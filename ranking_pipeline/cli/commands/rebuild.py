@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, complain, say
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, complain, say
 
 app = typer.Typer()
 
@@ -20,12 +20,12 @@ def rebuild(
     folder: HomeOption = None,
 ) -> None:
     """Restore damaged stage files, then make the warehouse and the site again. It calls nothing."""
-    from ranking_pipeline.pipeline.certificates.repair import repair
-    from ranking_pipeline.pipeline.publishing.publisher import publish
-    from ranking_pipeline.site import build
-    from ranking_pipeline.storage.damage import described
-    from ranking_pipeline.storage.record import REMEDY, Record
-    from ranking_pipeline.storage.warehouse_copy import files_held
+    from ranking_pipeline.core.record import REMEDY, Record
+    from ranking_pipeline.publish.damage import described
+    from ranking_pipeline.publish.publisher import publish
+    from ranking_pipeline.publish.repair import repair
+    from ranking_pipeline.publish.site import build
+    from ranking_pipeline.publish.warehouse.remembered import files_held
 
     home = Home.find(folder)
     if not home.record.exists():

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, complain, say
-from ranking_pipeline.errors import UserError
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, complain, say
+from ranking_pipeline.measured.topic import MeasuredSettings
 
 app = typer.Typer()
 research = typer.Typer(invoke_without_command=True)
@@ -40,7 +41,7 @@ def propose(
     if context.invoked_subcommand:
         context.obj = folder
         return
-    from ranking_pipeline.pipeline.agents.proposals import decide_proposals
+    from ranking_pipeline.measured.agents.proposals import decide_proposals
 
     home = Home.find(folder)
     finished = _research(home, seeds or [], searches, again) if new or seeds or searches or again else True
@@ -63,7 +64,7 @@ def accept(
     folder: HomeOption = None,
 ) -> None:
     """Write a proposal's topic file. The next run checks and publishes the page."""
-    from ranking_pipeline.pipeline.agents import proposals
+    from ranking_pipeline.measured.agents import proposals
 
     home = Home.find(folder or context.obj)
     for name in names:
@@ -74,13 +75,13 @@ def accept(
 def _research(home: Home, seeds: Sequence[str], searches: Path | None, again: bool) -> bool:
     """Whether every search and draft has been dealt with."""
     from ranking_pipeline.cli.runner import open_runner
-    from ranking_pipeline.config.settings import load_settings
+    from ranking_pipeline.core.config.settings import load_settings
     from ranking_pipeline.defs.agents import RESEARCH_JOB
     from ranking_pipeline.defs.jobs import PUBLISHING_JOB
-    from ranking_pipeline.pipeline.agents import research as steps
-    from ranking_pipeline.pipeline.agents.proposals import current_proposals
+    from ranking_pipeline.measured.agents import research as steps
+    from ranking_pipeline.measured.agents.proposals import current_proposals
 
-    settings = load_settings(home).agents
+    settings = load_settings(home, MeasuredSettings).agents
     if settings.researcher is None:
         raise UserError(
             f"research needs `researcher` and `council` under [agents] in {home.root / 'settings.toml'}"

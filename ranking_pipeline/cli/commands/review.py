@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, say
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, say
 
 if TYPE_CHECKING:
-    from ranking_pipeline.pipeline.review.actions import Editor
-    from ranking_pipeline.pipeline.review.editing import Edit
+    from ranking_pipeline.review.actions import Editor
+    from ranking_pipeline.review.editing import Edit
 
 app = typer.Typer()
 review = typer.Typer(no_args_is_help=True)
@@ -153,9 +153,9 @@ def approve(
     folder: HomeOption = None,
 ) -> None:
     """Publish a ranking exactly as it was previewed."""
-    from ranking_pipeline.config.topics import load_topic
-    from ranking_pipeline.pipeline.review.waiting import previewed
-    from ranking_pipeline.storage.queries import open_warehouse
+    from ranking_pipeline.core.config.topics import load_topic
+    from ranking_pipeline.core.queries import open_warehouse
+    from ranking_pipeline.review.waiting import previewed
 
     editor = _editor(folder, who, why)
     load_topic(editor.home, topic)
@@ -168,8 +168,8 @@ def approve(
 def release(topics: Topics = None, who: Who = "", why: Why = "", folder: HomeOption = None) -> None:
     """Show what a held refresh of the measured pages changed, and publish it."""
     from ranking_pipeline.cli.review_screens import chosen_topics, print_held
-    from ranking_pipeline.pipeline.review.waiting import waiting
-    from ranking_pipeline.storage.queries import open_warehouse
+    from ranking_pipeline.core.queries import open_warehouse
+    from ranking_pipeline.review.waiting import waiting
 
     editor = _editor(folder, who, why)
     with open_warehouse(editor.home) as db:
@@ -182,7 +182,7 @@ def release(topics: Topics = None, who: Who = "", why: Why = "", folder: HomeOpt
 
 
 def _editor(folder: Path | None, who: str, why: str) -> "Editor":
-    from ranking_pipeline.pipeline.review.actions import Editor
+    from ranking_pipeline.review.actions import Editor
 
     return Editor(Home.find(folder), who.strip() or getpass.getuser(), why.strip())
 
@@ -193,9 +193,9 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
     from ranking_pipeline.cli.rankings import print_rankings
     from ranking_pipeline.cli.refresh import refresh
     from ranking_pipeline.cli.runner import open_runner
-    from ranking_pipeline.config.topics import topic_ids
+    from ranking_pipeline.core.config.topics import topic_ids
     from ranking_pipeline.defs.jobs import PUBLISHING_JOB
-    from ranking_pipeline.pipeline.review.audit import refused_rows
+    from ranking_pipeline.review.audit import refused_rows
 
     for decision in edit.taken_back:
         say(f"Taken back: {decision.topic}: {decision.words}")

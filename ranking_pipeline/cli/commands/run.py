@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ranking_pipeline.cli.terminal import HomeOption, complain, say
-from ranking_pipeline.home import Home
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.terminal import HomeOption, complain, say
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def run(
     folder: HomeOption = None,
 ) -> None:
     """Collect what is due, score it, publish, and print the rankings."""
-    from ranking_pipeline.pipeline.live.caller import COMMAND, Caller
+    from ranking_pipeline.core.calls.caller import COMMAND, Caller
 
     # Before the slow imports, since two commands started together are told apart by this time.
     caller = Caller(progress=lambda message: complain(f"  {message}", "dim"))

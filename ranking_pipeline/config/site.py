@@ -1,9 +1,0 @@
-"""What every page of the site says about who publishes it."""
-
-from ranking_pipeline.config.toml import Strict
-
-
-class SiteSettings(Strict):
-    title: str = "Rankings you can check"
-    editor: str = ""
-    contact: str = ""

@@ -1,0 +1,1 @@
+"""Calls to chat models, and the spending ledger that caps them."""

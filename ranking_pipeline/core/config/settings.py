@@ -1,0 +1,39 @@
+"""A home's `settings.toml`. Every key has a default, so the file may be absent."""
+
+from functools import cache
+from typing import TypeVar, cast, overload
+
+from pydantic import Field
+
+from ranking_pipeline.core.config.services import LiveSettings
+from ranking_pipeline.core.config.site import SiteSettings
+from ranking_pipeline.core.config.toml import checked, read_toml
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import all_methods
+
+
+class Settings(LiveSettings):
+    """The sections that every home has. A method adds its own sections in a subclass."""
+
+    site: SiteSettings = Field(default_factory=SiteSettings)
+
+
+Sections = TypeVar("Sections", bound=Settings)
+
+
+@overload
+def load_settings(home: Home) -> Settings: ...
+@overload
+def load_settings(home: Home, sections: type[Sections]) -> Sections: ...
+def load_settings(home: Home, sections: type[Settings] = Settings) -> Settings:
+    """The whole file is checked. `sections` only tells the type checker which sections are wanted."""
+    path = home.root / "settings.toml"
+    return checked(_all_sections(), read_toml(path) if path.exists() else {}, path)
+
+
+@cache
+def _all_sections() -> type[Settings]:
+    classes = {method.topic.SETTINGS: None for method in all_methods()}
+    # Python wants a subclass listed before the class that it extends.
+    bases = sorted(classes, key=lambda each: -len(each.__mro__))
+    return cast(type[Settings], type("AllSettings", tuple(bases), {"__module__": __name__}))

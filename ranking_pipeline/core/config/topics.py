@@ -1,0 +1,68 @@
+"""Topic files. A bad one is reported by name and takes down nothing else."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from ranking_pipeline.core.config.settings import Settings, load_settings
+from ranking_pipeline.core.config.toml import ID_PATTERN, checked, read_toml
+from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.method_list import METHOD_FOLDERS
+
+SomeTopic = TypeVar("SomeTopic", bound=TopicBase)
+
+
+@dataclass(frozen=True)
+class Topics:
+    """The topics that load, and why each of the others does not."""
+
+    by_id: dict[str, TopicBase]
+    problems: dict[str, str]
+
+    def active(self, of_class: type[SomeTopic]) -> list[SomeTopic]:
+        """The topics of this class that are not retired."""
+        return [topic for topic in self.by_id.values() if isinstance(topic, of_class) and not topic.retired]
+
+
+def topic_ids(home: Home) -> list[str]:
+    return sorted(path.stem for path in home.topics.glob("[!.]*.toml"))
+
+
+def load_topic(home: Home, topic_id: str) -> TopicBase:
+    path = home.topics / f"{topic_id}.toml"
+    if path.parent != home.topics or not path.is_file():
+        raise UserError(
+            f"unknown topic '{topic_id}'{did_you_mean(topic_id, topic_ids(home))} in {home.topics}"
+        )
+    return _read_topic(path, load_settings(home))
+
+
+def load_topics(home: Home) -> Topics:
+    settings, topics = load_settings(home), Topics({}, {})
+    for topic_id in topic_ids(home):
+        try:
+            topics.by_id[topic_id] = _read_topic(home.topics / f"{topic_id}.toml", settings)
+        except UserError as error:
+            topics.problems[topic_id] = str(error)
+    return topics
+
+
+def _read_topic(path: Path, settings: Settings) -> TopicBase:
+    if not re.fullmatch(ID_PATTERN, path.stem):
+        raise UserError(f"{path}: a topic's file name is letters and digits, joined by single hyphens")
+    values = read_toml(path)
+    if values.setdefault("id", path.stem) != path.stem:
+        raise UserError(f"{path}: a topic's id is its file name. Remove the key 'id'.")
+    method, known = values.get("method"), ", ".join(map(repr, METHOD_FOLDERS))
+    if method is None:
+        raise UserError(f"{path}: the key 'method' is missing. It is one of {known}")
+    if method not in tuple(METHOD_FOLDERS):
+        raise UserError(
+            f"{path}: method is one of {known}, not {method!r}{did_you_mean(str(method), METHOD_FOLDERS)}"
+        )
+    topic_class = method_named(method).topic.TOPIC
+    return checked(topic_class, topic_class.defaults(settings) | values, path)

@@ -1,0 +1,1 @@
+"""The pieces that any page of the site is drawn with."""

@@ -1,0 +1,1 @@
+"""The measured method: products ranked by their certified figures."""

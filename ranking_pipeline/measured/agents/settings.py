@@ -1,0 +1,72 @@
+"""Which model plays each agent. With none set, the pipeline runs without it."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ranking_pipeline.core.config.panels import ChatModel, Endpoint
+from ranking_pipeline.core.config.toml import Text
+from ranking_pipeline.core.config.topic_base import Link
+
+MIN_COUNCIL = 3
+# OpenRouter's ways of serving one and the same model.
+_VARIANT = re.compile(r"(:(free|online|nitro|floor|thinking|extended|exacto))+$")
+
+
+def same_model(left: str, right: str) -> bool:
+    return _VARIANT.sub("", left.casefold()) == _VARIANT.sub("", right.casefold())
+
+
+def _as_table(value: Any) -> Any:
+    if not isinstance(value, str | dict | ChatModel):
+        raise ValueError('name one model in quotes, as in "maker/model"')
+    return {"id": value} if isinstance(value, str) else value
+
+
+# A model's id, or a table with `id` and the endpoint keys in which it differs from the section.
+Player = Annotated[ChatModel, BeforeValidator(_as_table)]
+
+
+class AgentSettings(Endpoint):
+    researcher: Player | None = None
+    council: list[Player] = Field(default_factory=list)
+    writer: Player | None = None
+    quality: Player | None = None
+    auditor: Player | None = None
+
+    near_duplicates: Literal["warn", "refuse"] = "warn"
+    audit_share: float = Field(0.25, ge=0, le=1)
+    audit_seed: int = 0
+    seed_phrases: list[Text] = Field(default_factory=list)
+    suggestions_url: Link = "https://duckduckgo.com/ac/?type=list"
+    drafts_per_call: int = Field(5, ge=1, le=20)
+    pass_mark: float = Field(3.5, ge=1, le=5)
+
+    def served(self, player: ChatModel) -> ChatModel:
+        return self.serving(player.id).model_copy(update=player.model_dump(exclude_unset=True))
+
+    @model_validator(mode="after")
+    def _nobody_checks_their_own_work(self) -> Self:
+        authors = {"researcher": self.researcher, "writer": self.writer}
+        for role, judge, others in (
+            ("quality", self.quality, authors),
+            ("auditor", self.auditor, authors | {"quality": self.quality}),
+        ):
+            for other, model in others.items():
+                if judge and model and same_model(judge.id, model.id):
+                    raise ValueError(
+                        f"{role} and {other} are both '{judge.id}'. A judge must be another model"
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _council_is_whole(self) -> Self:
+        for index, member in enumerate(self.council):
+            if any(same_model(member.id, earlier.id) for earlier in self.council[:index]):
+                raise ValueError(f"'{member.id}' is on the council twice")
+        if (self.researcher or self.council) and len(self.council) < MIN_COUNCIL:
+            raise ValueError(
+                f"research needs a council of {MIN_COUNCIL} or more models, not {len(self.council)}"
+            )
+        return self

@@ -1,0 +1,135 @@
+"""Runs the independent audit in `sql/`, and compares what it derives with what the scorer claims."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from string import Template
+
+import duckdb
+
+from ranking_pipeline.measured.catalogue import Catalogue
+from ranking_pipeline.measured.datasets import KWH
+from ranking_pipeline.measured.expressions import as_sql, sandbox
+from ranking_pipeline.measured.topic import Criterion, Selection
+
+SHOWN_FINDINGS = 3
+_TOLERANCE = 1e-7
+_FIGURES = ("rank", "name", "record ids", "score", "five-year cost")
+
+Row = tuple[int, str, list[str], float, float | None]
+
+
+@dataclass(frozen=True)
+class Derived:
+    """Each row holds the figures named in _FIGURES."""
+
+    listings: int
+    models: int
+    rows: Sequence[Row]
+
+
+def audit(
+    catalogue: Catalogue,
+    where: str,
+    select: Selection,
+    criteria: Sequence[Criterion],
+    cents_per_kwh: float | None,
+    claimed: Derived,
+) -> list[str]:
+    """The expressions must have been evaluated by the catalogue, which is what checks them."""
+    query = _page_query(catalogue, where, select, criteria, cents_per_kwh)
+    try:
+        rows = _typed_listings(catalogue).cursor().execute(query).fetchall()
+    except duckdb.Error as error:
+        return [f"the audit could not be run: {str(error).splitlines()[0]}"]
+    if not rows:
+        return ["the audit disagrees: it finds no model for the page"]
+    findings = list(_differences(claimed, Derived(rows[0][0], rows[0][1], [row[2:] for row in rows])))
+    return [f"the audit disagrees: {finding}" for finding in findings[:SHOWN_FINDINGS]]
+
+
+def _differences(claimed: Derived, derived: Derived) -> Iterator[str]:
+    counts = [(each.listings, each.models, len(each.rows)) for each in (claimed, derived)]
+    for what, ours, theirs in zip(
+        ("listings", "distinct models", "models on the page"), *counts, strict=True
+    ):
+        if ours != theirs:
+            yield f"it counts {theirs} {what}, not {ours}"
+    pages = [sorted(each.rows, key=lambda row: (row[:3], row[4] or 0)) for each in (claimed, derived)]
+    for our_row, their_row in zip(*pages, strict=False):
+        for what, our, their in zip(_FIGURES, our_row, their_row, strict=True):
+            close = (
+                isinstance(our, float)
+                and isinstance(their, float)
+                and math.isclose(our, their, abs_tol=_TOLERANCE)
+            )
+            if our != their and not close:
+                yield f"for #{our_row[0]} {our_row[1]} it finds the {what} {their}, not {our}"
+                break
+
+
+def _sql(name: str, **parts: object) -> str:
+    return Template((files("ranking_pipeline") / "sql" / name).read_text(encoding="utf-8")).substitute(parts)
+
+
+@lru_cache(maxsize=16)
+def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
+    product_list, database = catalogue.product_list, sandbox()
+
+    def cell(name: str, part: str = "cell") -> str:
+        # A header's key is letters, digits and underscores.
+        return f"any_value({part}) FILTER (header = '{product_list.headers.get(name, '')}')"
+
+    def identity(name: str) -> str:
+        return rf"coalesce(regexp_replace({cell(f':{name}')}, '[\s\pZ]+', ' ', 'g'), '')"
+
+    values = [
+        cell(name, "number") if name in catalogue.dataset.numbers else f"coalesce({cell(name)}, '')"
+        for name in catalogue.dataset.columns
+    ]
+    database.register("raw_listings", catalogue.raw_listings().select("line", "cells").__arrow_c_stream__())
+    database.execute("CREATE TABLE reported AS SELECT unnest(?::TEXT[]) AS header", [product_list.reported])
+    database.execute(
+        "CREATE TABLE spelling AS SELECT ?::BOOLEAN AS decimal_comma", [product_list.decimal_comma]
+    )
+    database.execute(
+        _sql(
+            "audit_listings.sql",
+            column_definitions=catalogue.column_definitions,
+            record_id=identity("record_id"),
+            column_values=", ".join([identity("brand"), identity("model_number"), *values]),
+            markets=cell(":markets") if ":markets" in product_list.headers else "'US'",
+        )
+    )
+    return database
+
+
+def _page_query(
+    catalogue: Catalogue, where: str, select: Selection, criteria: Sequence[Criterion], cents: float | None
+) -> str:
+    dataset, measures = catalogue.dataset, [select, *criteria]
+
+    def plausible(name: str) -> str:
+        low, high = dataset.columns[name].plausible or ("-inf", "inf")
+        return f"\"{name}\" BETWEEN '{low}'::DOUBLE AND '{high}'::DOUBLE"
+
+    scored_by = [name for name in catalogue.columns_in(m.value for m in measures) if name in dataset.numbers]
+    filtered_by = [name for name in catalogue.columns_in([where]) if name in dataset.numbers]
+    checks = [*map(plausible, scored_by), *(f"({plausible(name)}) IS NOT FALSE" for name in filtered_by)]
+    weights, has_kwh = [0.0, *(criterion.weight for criterion in criteria)], KWH in dataset.columns
+    return _sql(
+        "audit_page.sql",
+        filter=as_sql(where),
+        measures=f"[{', '.join(f'{as_sql(measure.value)}::DOUBLE' for measure in measures)}]",
+        rules=", ".join(
+            f"({i}, {m.best == 'lowest'}, '{weights[i]}'::DOUBLE)" for i, m in enumerate(measures)
+        ),
+        electric=as_sql(dataset.electric) if has_kwh else "false",
+        kwh=KWH if has_kwh else "NULL::DOUBLE",
+        plausible=" AND ".join(["true", *checks]),
+        plausible_kwh=plausible(KWH) if has_kwh else "true",
+        top=select.top,
+        cents_per_kwh="NULL" if cents is None else f"'{cents}'::DOUBLE",
+    )

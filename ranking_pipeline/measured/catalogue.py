@@ -1,0 +1,131 @@
+"""A product list, read and ready for expressions to be evaluated over its U.S. listings."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import canonical_json
+from ranking_pipeline.measured.datasets import KWH, NAME_COLUMNS, Dataset
+from ranking_pipeline.measured.expressions import ExpressionError, as_sql, columns_used, sandbox
+from ranking_pipeline.measured.rules.models import column_fault
+from ranking_pipeline.measured.sources.energy_star import ProductList, read_product_list
+from ranking_pipeline.measured.tables import RAW_LISTINGS
+
+# Values are kept to this many digits, so that neither a tie nor a hash rests on the last bit of a division.
+SIGNIFICANT_DIGITS = 12
+
+
+class Catalogue:
+    """Results are keyed by the listing's line in the file."""
+
+    def __init__(self, dataset: Dataset, product_list: ProductList) -> None:
+        self.dataset = dataset
+        self.product_list = product_list
+        self.products = {each.listing.line: each for each in product_list.products if each.sold_in_us}
+        self._database = sandbox()
+        rows = [
+            {"_line": line, "brand": each.listing.brand, "model_number": each.listing.model_number}
+            | each.numbers
+            | each.texts
+            for line, each in self.products.items()
+        ]
+        types = {name: pl.Float64 if name in dataset.numbers else pl.String for name in self.columns}
+        given = pl.DataFrame(rows, schema={"_line": pl.Int64, **types})
+        self._database.register("given", given.__arrow_c_stream__())
+        self._database.execute(f"CREATE TABLE listings (_line BIGINT, {self.column_definitions})")
+        self._database.execute("INSERT INTO listings FROM given")
+
+    @property
+    def columns(self) -> list[str]:
+        return [*NAME_COLUMNS, *self.dataset.columns]
+
+    @property
+    def column_definitions(self) -> str:
+        numbers = self.dataset.numbers
+        return ", ".join(
+            f'"{name}" {"DOUBLE" if name in numbers else "TEXT COLLATE NOCASE"}' for name in self.columns
+        )
+
+    def conditions(self, expression: str) -> dict[int, bool | None]:
+        return self._evaluate(expression, "true or false", bool)
+
+    def texts(self, expression: str) -> dict[int, str | None]:
+        return self._evaluate(expression, "text", str)
+
+    def numbers(self, expression: str) -> dict[int, float | None]:
+        """None where there is no finite result."""
+        return {
+            line: float(f"{float(value):.{SIGNIFICANT_DIGITS}g}") + 0.0
+            if value is not None and math.isfinite(value)
+            else None
+            for line, value in self._evaluate(expression, "a number", int | float | Decimal).items()
+        }
+
+    def electric(self) -> dict[int, bool | None]:
+        """Which listings have an electricity cost."""
+        return self.conditions(self.dataset.electric if KWH in self.dataset.columns else "false")
+
+    def columns_in(self, expressions: Iterable[str]) -> list[str]:
+        return sorted({name for expression in expressions for name in columns_used(expression, self.columns)})
+
+    def fault(self, line: int, columns: Iterable[str]) -> str | None:
+        """Why a listing's numbers in these columns cannot be relied on."""
+        numbers = self.products[line].numbers
+        return column_fault(
+            numbers, {name: self.dataset.columns[name].plausible for name in columns if name in numbers}
+        )
+
+    def raw_listings(self, download_id: str = "") -> pl.DataFrame:
+        return RAW_LISTINGS.frame(
+            {
+                **vars(each.listing),
+                "download_id": download_id,
+                "dataset": self.dataset.id,
+                "sold_in_us": each.sold_in_us,
+                "cells": canonical_json(each.cells),
+            }
+            for each in self.product_list.products
+        )
+
+    def _evaluate(self, expression: str, wanted: str, kind: Any) -> dict[int, Any]:
+        columns_used(expression, self.columns)
+        try:
+            rows = (
+                self._database.cursor()
+                .execute(f"SELECT _line, {as_sql(expression)} FROM listings")
+                .fetchall()
+            )
+        except duckdb.Error as error:
+            raise ExpressionError(expression, str(error).partition("\n")[0]) from error
+        found = next((value for _, value in rows if value is not None), None)
+        if found is not None and not (isinstance(found, kind) and isinstance(found, bool) == (kind is bool)):
+            raise ExpressionError(expression, f"it must give {wanted}, and gives {found!r}")
+        return dict(rows)
+
+
+def read_catalogue(data: bytes, dataset: Dataset, source: str) -> Catalogue:
+    """Refuses a file that is cut off, empty or a list of something else."""
+    catalogue = Catalogue(dataset, read_product_list(data, dataset, source))
+    if not catalogue.products:
+        raise UserError(f"{source}: none of its listings is sold in the United States")
+    recognised = catalogue.conditions(dataset.recognised_by)
+    if sum(map(bool, recognised.values())) * 2 < len(recognised):
+        raise UserError(f"{source}: not a list of {dataset.id}. Most listings fail `{dataset.recognised_by}`")
+    return catalogue
+
+
+def stored_catalogue(data: bytes, dataset: Dataset) -> Catalogue:
+    """Remembered, as many pages and stages read one download."""
+    return _stored_catalogue(data, dataset.model_dump_json())
+
+
+@lru_cache(maxsize=16)
+def _stored_catalogue(data: bytes, definition: str) -> Catalogue:
+    dataset = Dataset.model_validate_json(definition)
+    return Catalogue(dataset, read_product_list(data, dataset, "the stored download"))

@@ -1,0 +1,115 @@
+"""The rows of a page that its results hash covers: those that follow from its settings and evidence alone."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import canonical_json, digest
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.measured.page import Page, PageSettings, evaluate
+from ranking_pipeline.measured.rules.models import Model
+from ranking_pipeline.measured.tables import CRITERION_SCORES, LEFT_OUT_MODELS, MEASURED_SCORES, PAGE_FACTS
+
+Row = dict[str, Any]
+Rows = pl.DataFrame | Iterable[Mapping[str, Any]]
+
+# Stored hashes rest on this, so it can never change. It holds only what plain arithmetic gives, so that no
+# solver or library version can move a hash.
+HASHED_RESULTS: dict[Table, tuple[str, ...]] = {
+    MEASURED_SCORES: ("rank", "name", "score", "record_ids", "kwh_per_year", "five_year_cost_usd"),
+    CRITERION_SCORES: ("name", "position", "value", "points"),
+    PAGE_FACTS: ("listings", "models", "price_cents_per_kwh", "price_month", "source_sha256", "updated_on"),
+    LEFT_OUT_MODELS: ("record_ids",),
+}
+
+
+def results_hash(rows: Mapping[Table, Rows]) -> str:
+    """From one evaluation's rows, in any order. No rule is run, so it holds for every release."""
+    return digest(
+        {
+            table.name: sorted(canonical_json([row[name] for name in columns]) for row in _dicts(rows[table]))
+            for table, columns in HASHED_RESULTS.items()
+        }
+    )
+
+
+def page_hash(page: Page, settings: PageSettings) -> str:
+    return results_hash(
+        {
+            MEASURED_SCORES: score_rows(page),
+            CRITERION_SCORES: criterion_rows(page),
+            PAGE_FACTS: [figures_row(page, settings)],
+            LEFT_OUT_MODELS: left_out_rows(page),
+        }
+    )
+
+
+def recompute_results_hash(settings_json: str, evidence_rows: Rows) -> str:
+    """From a snapshot's `settings` and the rows of `downloads` in its `evidence_files`."""
+    settings = PageSettings.model_validate_json(settings_json)
+    evidence = {hashlib.sha256(row["data"]).hexdigest(): row["data"] for row in _dicts(evidence_rows)}
+    for checksum in filter(None, (settings.recipe.list_sha256, settings.recipe.price_sha256)):
+        if checksum not in evidence:
+            raise UserError(f"the download with the checksum {checksum} is missing or was altered")
+    return page_hash(evaluate(settings.recipe, evidence), settings)
+
+
+def model_row(model: Model) -> Row:
+    return {
+        "model_id": model.first.model_id,
+        "name": model.name,
+        "brand": model.first.brand,
+        "model_number": model.first.model_number,
+        "record_ids": model.record_ids,
+        "listings": model.listing_names,
+    }
+
+
+def score_rows(page: Page) -> Iterator[Row]:
+    groups: dict[tuple[float, ...], int] = {}
+    for place, scored in enumerate(page.ranking, 1):
+        yield model_row(scored.model) | {
+            "rank": scored.rank,
+            "score": scored.score,
+            "kwh_per_year": scored.candidate.kwh_per_year,
+            "five_year_cost_usd": page.cost(scored),
+            "selection_value": scored.candidate.selection_value,
+            "place": place,
+            "group_place": groups.setdefault(scored.candidate.values, place),
+        }
+
+
+def criterion_rows(page: Page) -> Iterator[Row]:
+    for place, scored in enumerate(page.ranking, 1):
+        for index, criterion in enumerate(page.recipe.criteria):
+            yield {
+                "place": place,
+                "name": scored.model.name,
+                "position": index + 1,
+                "criterion": criterion.value,
+                "value": scored.candidate.values[index],
+                "share_of_best": scored.shares[index],
+                "points": scored.points[index],
+            }
+
+
+def left_out_rows(page: Page) -> Iterator[Row]:
+    return (model_row(model) | {"reason": reason} for model, reason in page.left_out)
+
+
+def figures_row(page: Page, settings: PageSettings) -> Row:
+    return {
+        "listings": page.listings,
+        "models": len(page.models),
+        "price_cents_per_kwh": page.price and page.price.cents_per_kwh,
+        "price_month": page.price and page.price.month,
+        "source_sha256": page.recipe.list_sha256,
+        "updated_on": settings.retrieved_on,
+    }
+
+
+def _dicts(rows: Rows) -> Iterable[Mapping[str, Any]]:
+    return rows.to_dicts() if isinstance(rows, pl.DataFrame) else rows

@@ -1,0 +1,1 @@
+"""The outside services that measured pages take their data from."""

@@ -1,0 +1,177 @@
+"""EIA's average residential electricity prices: from its API, its data browser's CSV, or a typed table."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from functools import lru_cache
+
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.sheets import Sheet, header_key, read_number, read_sheet, uses_decimal_comma
+from ranking_pipeline.measured.sources.download import download
+from ranking_pipeline.measured.topic import SourceSettings
+
+SOURCE_URL = "https://www.eia.gov/electricity/data/browser/"
+UNITED_STATES = "US"
+# A national average outside this is in dollars, or is something else.
+PLAUSIBLE_CENTS = (2, 200)
+
+_BROWSER_COLUMNS = ("description", "units", "source_key")
+_API_COLUMNS = ("period", "stateid", "price")
+_RESIDENTIAL_KEY = re.compile(r"ELEC\.PRICE\.(\w+)-RES\.M", re.IGNORECASE)
+# A state, or a census division.
+_AREA_CODE = re.compile(r"[A-Z]{2,3}|PAC[CN]")
+_MISSING = {"", "--", "nm", "w", "na", "n/a"}
+# A spreadsheet turns `Dec 2025` into `Dec-25`, or into the first day of that month.
+_MONTH_FORMATS = (
+    "%Y-%m", "%b-%Y", "%B-%Y", "%b-%y", "%y-%b", "%m-%Y", "%Y-%b",
+    "%Y-%m-%d", "%m-%d-%Y", "%d-%m-%Y", "%m-%d-%y", "%d-%m-%y", "%d-%b-%y", "%d-%b-%Y",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Price:
+    area: str
+    area_name: str
+    month: date
+    cents_per_kwh: float
+
+
+@dataclass(frozen=True)
+class PriceFile:
+    prices: list[Price]
+    url: str
+
+    @property
+    def newest_national(self) -> Price:
+        return max((price for price in self.prices if price.area == UNITED_STATES), key=lambda p: p.month)
+
+
+@dataclass(frozen=True)
+class _Written:
+    where: str
+    area: str
+    area_name: str
+    month: str
+    price: str
+
+
+def download_url(settings: SourceSettings) -> str:
+    return f"{settings.eia_url.rstrip('/')}/electricity/retail-sales/data/"
+
+
+def download_prices(settings: SourceSettings, key: str) -> bytes:
+    """Newest first, so the one page holds every area's last six years."""
+    query = {
+        "api_key": key,
+        "frequency": "monthly",
+        "data[0]": "price",
+        "facets[sectorid][]": "RES",
+        "sort[0][column]": "period",
+        "sort[0][direction]": "desc",
+        "length": "5000",
+    }
+    return download(download_url(settings), query, settings.download_deadline_s, secret=key)
+
+
+def read_prices(data: bytes, source: str) -> PriceFile:
+    url, separator = SOURCE_URL, ","
+    if data.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"{"):
+        written = list(_api_rows((source, row) for row in _api_data(data, source)))
+    else:
+        sheet = read_sheet(data, source, [*_BROWSER_COLUMNS, *_API_COLUMNS])
+        written, separator = list(_sheet_rows(sheet, source)), sheet.separator
+        cited = (row.cells.get("source", "") for row in sheet.rows)
+        url = next((text for text in cited if re.fullmatch(r"https?://\S+", text)), url)
+    written = [each for each in written if each.price.casefold() not in _MISSING]
+    decimal_comma = uses_decimal_comma({each.price for each in written}, separator)
+    prices: dict[tuple[str, date], Price] = {}
+    for each in written:
+        price = _price(each, decimal_comma)
+        if prices.setdefault((price.area, price.month), price).cents_per_kwh != price.cents_per_kwh:
+            raise UserError(
+                f"{each.where}: a second, different price for {price.area} in {price.month:%B %Y}"
+            )
+    if not any(area == UNITED_STATES for area, _ in prices):
+        raise UserError(f"{source}: no monthly residential price for the United States")
+    return PriceFile([prices[key] for key in sorted(prices)], url)
+
+
+def _api_data(data: bytes, source: str) -> list[dict[str, str]]:
+    try:
+        reply = json.loads(data)
+        if "error" in reply:
+            raise UserError(f"{source}: EIA sent an error: {reply['error']}")
+        rows = reply["response"]["data"]
+        return [{header_key(k): "" if v is None else str(v) for k, v in row.items()} for row in rows]
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+        raise UserError(f"{source}: not a whole reply of EIA's API") from error
+
+
+def _api_rows(rows: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[_Written]:
+    for where, row in rows:
+        if (row.get("sectorid") or "RES").upper() == "RES":
+            area = row.get("stateid", "").upper()
+            name = row.get("statedescription") or area
+            yield _Written(where, area, name, row.get("period", ""), row.get("price", ""))
+
+
+def _with_code(typed: _Written) -> _Written:
+    """A row under any other name than EIA's code would be stored, and never used."""
+    code = header_key(typed.area).replace("_", "").upper()
+    if code in ("USA", "USTOTAL", "UNITEDSTATES"):
+        code = UNITED_STATES
+    if not _AREA_CODE.fullmatch(code):
+        raise UserError(f"{typed.where}: stateid is a code such as US or CA, not '{typed.area}'")
+    return replace(typed, area=code)
+
+
+def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
+    keys = {header_key(name): name for name in sheet.header if header_key(name)}
+    if keys.keys() >= set(_API_COLUMNS):
+        yield from map(_with_code, _api_rows((f"{source}, line {r.line}", r.cells) for r in sheet.rows))
+    elif "source_key" in keys:
+        months = {key: name for key, name in keys.items() if key not in _BROWSER_COLUMNS}
+        # EIA marks a missing price, so an empty cell after a filled one is a file that ends too soon.
+        for last in sheet.rows[-1:]:
+            if any(filled := [last.cells[key] for key in months]) and not filled[-1]:
+                raise UserError(
+                    f"{source}, line {last.line}: the last row stops short, so the file was cut off"
+                )
+        for row in sheet.rows:
+            if match := _RESIDENTIAL_KEY.fullmatch(row.cells["source_key"]):
+                where, area = f"{source}, line {row.line}", match[1].upper()
+                name = row.cells.get("description", "").partition(":")[0].strip() or area
+                yield from (
+                    _Written(where, area, name, month, row.cells[key]) for key, month in months.items()
+                )
+    else:
+        raise UserError(
+            f"{source}: not a file of EIA prices. It has neither the data browser's column 'source key', "
+            f"nor the columns {', '.join(_API_COLUMNS)}"
+        )
+
+
+def _price(written: _Written, decimal_comma: bool | None) -> Price:
+    try:
+        price = Price(
+            written.area, written.area_name, _month(written.month), read_number(written.price, decimal_comma)
+        )
+    except ValueError as error:
+        raise UserError(f"{written.where}: {error}") from error
+    low, high = PLAUSIBLE_CENTS
+    if not (low if price.area == UNITED_STATES else 0) <= price.cents_per_kwh <= high:
+        raise UserError(f"{written.where}: {written.price} is not a plausible price in cents per kWh")
+    return price
+
+
+@lru_cache(maxsize=1024)
+def _month(text: str) -> date:
+    plain = "-".join(re.findall(r"[A-Za-z]+|\d+", re.sub(r"[ T]0?0:00(:00)?$", "", text)))
+    for layout in _MONTH_FORMATS:
+        with suppress(ValueError):
+            if (month := datetime.strptime(plain, layout).date()).day == 1:  # noqa: DTZ007
+                return month
+    raise ValueError(f"a price needs its month, and '{text}' is not one. Write YYYY-MM")

@@ -1,1 +1,0 @@
-"""The three ranking methods, as pure functions of frames."""

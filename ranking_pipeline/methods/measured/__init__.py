@@ -1,1 +1,0 @@
-"""Ranking products by their certified figures."""

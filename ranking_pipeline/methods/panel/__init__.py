@@ -1,1 +1,0 @@
-"""The two methods that ask a panel of models: consensus and the brand index."""

@@ -1,0 +1,1 @@
+"""Asking a panel of models, and the stages that all panel methods share."""

@@ -1,0 +1,1 @@
+"""Putting a topic's question to its panel."""

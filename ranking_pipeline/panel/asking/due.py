@@ -1,0 +1,30 @@
+"""When a live topic is due for a new evaluation. Days are UTC days, so the hour of a tick plays no part."""
+
+from datetime import date, timedelta
+
+from ranking_pipeline.core.config.topic_base import partition_key
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.panel.evidence_tables import OPENINGS
+from ranking_pipeline.panel.topic import PanelTopic
+
+_DEFAULT_DAYS = {"brand_index": 7, "consensus": 30}
+
+
+def interval(topic: PanelTopic) -> timedelta:
+    return timedelta(topic.refresh_days or _DEFAULT_DAYS[topic.method])
+
+
+def is_due(record: Record, topic: PanelTopic, language: str, today: date) -> bool:
+    own = _days_opened(record, partition_key(topic.id, language))
+    if not own or today - max(own) >= interval(topic):
+        return True
+    if topic.method != "brand_index" or today - max(own) < interval(topic) / 2:
+        return False
+    # A language that fell out of step joins the others when they are due, unless it has only just been asked.
+    # Today's openings are left out, so the order in which the languages run makes no difference.
+    earlier = ([day for day in _days_opened(record, other) if day < today] for other in topic.partitions)
+    return any(days and today - max(days) >= interval(topic) for days in earlier)
+
+
+def _days_opened(record: Record, partition: str) -> list[date]:
+    return record.read(OPENINGS, partition, ["opened_at"])["opened_at"].dt.date().to_list()

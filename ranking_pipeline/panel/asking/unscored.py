@@ -1,0 +1,26 @@
+"""The normaliser and Places are asked only about answers that were never scored, so re-scoring is free."""
+
+import polars as pl
+
+from ranking_pipeline.core.record import FILE_COLUMN, Record
+from ranking_pipeline.core.snapshots import current_snapshots
+from ranking_pipeline.panel.batch import Batch
+from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.tables import SNAPSHOTS
+
+
+def with_unscored_answers(record: Record, partition: str) -> set[str]:
+    snapshots = current_snapshots(record, SNAPSHOTS, partition, ["evidence_files"])
+    scored = snapshots.select("evaluation_id", pl.col("evidence_files").alias(FILE_COLUMN)).explode(
+        FILE_COLUMN
+    )
+    answers = record.read(REPLIES, partition, ["evaluation_id", "problem", FILE_COLUMN]).filter(problem="")
+    return set(answers.join(scored, on=scored.columns, how="anti")["evaluation_id"])
+
+
+def worth_paying_for(batch: Batch) -> list[str]:
+    """Oldest first."""
+    unscored = with_unscored_answers(batch.record, batch.partition)
+    return [
+        id_ for id_, pending in batch.pending.items() if id_ in unscored and not pending.terms["withdrawn"]
+    ]

@@ -1,0 +1,1 @@
+"""The brand index: how well models remember a brand, in each language."""

@@ -1,0 +1,111 @@
+"""Certificates of the two panel methods."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.ids import DECIDING_FIELDS, reply_id
+from ranking_pipeline.core.proof import Columns, Mismatch, Proof, Rows, require_ranked, require_same
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.tables import EVALUATIONS
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.item_ids import with_item_ids
+from ranking_pipeline.panel.rules import choices as rules
+from ranking_pipeline.panel.rules.evidence import Evidence, revision, thaw_settings
+from ranking_pipeline.panel.stages import HASHED_RESULTS, STAGES, Stages, results_hashes
+from ranking_pipeline.panel.tables import PICKS, RAW_RESPONSES, SCORES
+
+# Requests, reply bodies and sources decide nothing, and stay in the home.
+EVIDENCE: Columns = {
+    table: [name for name in table.schema if name in ("reply_id", *DECIDING_FIELDS)]
+    for table in (REPLIES, NORMALISER_REPLIES, PLACE_LOOKUPS)
+}
+RESULTS: Columns = {
+    **HASHED_RESULTS,
+    PICKS: (*HASHED_RESULTS[PICKS], "raw_name"),
+    RAW_RESPONSES: ("reply_id", "parse_path", "usable", "cause"),
+}
+
+
+def rules_versions(proof: Proof) -> tuple[int, int]:
+    return proof.settings["rules"]["version"], rules.RULES_VERSION
+
+
+def hash_inputs(proof: Proof) -> str:
+    ids = []
+    for table in EVIDENCE:
+        for reply in proof.rows[table].iter_rows(named=True):
+            if reply_id(reply) != reply["reply_id"]:
+                whose = reply.get("model") or reply.get("name")
+                raise Mismatch(f"{table.name}: the reply for {whose} was altered; it does not give its id")
+            ids.append(reply["reply_id"])
+    return revision(proof.snapshot["settings"], ids)
+
+
+def hash_results(rows: Rows) -> str:
+    as_one = {table: rows[table].with_columns(evaluation_id=pl.lit("")) for table in HASHED_RESULTS}
+    return results_hashes(as_one)[""]
+
+
+def check_arithmetic(rows: Rows) -> None:
+    require_ranked(rows[SCORES], rows[PICKS], "contribution", "name")
+
+
+def check_derivation(proof: Proof) -> None:
+    stages = _stages(proof)
+    for table, columns in RESULTS.items():
+        # The wording of a cause may change while the rules do not.
+        compared = [name for name in columns if name != "cause"]
+        stored, derived = (
+            rows.select(compared).sort(compared).to_dicts()
+            for rows in (proof.rows[table], stages.rows(table))
+        )
+        require_same(stored, derived, table.name, "the raw replies give")
+
+
+def stages_again(home: Home, snapshot: Mapping[str, Any], evidence: Proof) -> Rows:
+    stages = _stages(evidence)
+    rows = {table: stages.rows(table) for table in STAGES}
+    return rows | {SCORES: with_item_ids(Record(home), snapshot["topic"], rows[SCORES], stages.evidence)}
+
+
+def _stages(proof: Proof) -> Stages:
+    evidence = (table.frame(proof.rows[table].to_dicts()) for table in EVIDENCE)
+    return Stages(Evidence(*thaw_settings(proof.snapshot["settings"]), *evidence))
+
+
+def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:
+    name = item["name"]
+    terms, scores = proof.settings["terms"], proof.rows[SCORES].drop_nulls("rank")
+    replies = (
+        proof.rows[REPLIES]
+        .unique("reply_id")
+        .join(proof.rows[RAW_RESPONSES].select(RESULTS[RAW_RESPONSES]), on="reply_id", how="left")
+        .sort("model", "answered_at", "attempt", "reply_id")
+    )
+    weights = dict(replies.sort("weight").select("model", "weight").iter_rows())
+    weights |= dict(zip(terms["panel"], terms["weights"], strict=True))
+    picks = proof.rows[PICKS].filter(name=name).rows_by_key("model", named=True, unique=True)
+    voted = set(replies.filter("usable")["model"])
+    return {
+        **{key: terms[key] for key in ("evaluation_id", "topic", "language", "question")},
+        "method": proof.settings["rules"]["method"],
+        "evaluated_on": max(replies["answered_at"]).date(),
+        **scores.filter(name=name).select("name", "rank", "score").row(0, named=True),
+        "items_ranked": scores.height,
+        **proof.rows[EVALUATIONS].select(RESULTS[EVALUATIONS]).row(0, named=True),
+        "models": [
+            {
+                "model": model,
+                "weight": weight,
+                "usable": model in voted,
+                "rank": picks.get(model, {}).get("rank"),
+                "raw_name": picks.get(model, {}).get("raw_name"),
+                "contribution": picks.get(model, {}).get("contribution", 0.0),
+            }
+            for model, weight in sorted(weights.items())
+        ],
+        "replies": replies.select("model", "answered_at", *RESULTS[RAW_RESPONSES], "text").to_dicts(),
+    }

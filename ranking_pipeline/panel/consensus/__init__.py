@@ -1,0 +1,1 @@
+"""The consensus method: what many models agree is best."""

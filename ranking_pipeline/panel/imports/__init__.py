@@ -1,0 +1,1 @@
+"""Taking in answers that were collected elsewhere."""

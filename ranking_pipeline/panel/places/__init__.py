@@ -1,0 +1,1 @@
+"""Checking a place topic's items against Google Places."""

@@ -1,0 +1,115 @@
+"""Google Places Text Search, and our verdict on what it finds."""
+
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from ranking_pipeline.core.calls.reply import error_message
+from ranking_pipeline.core.config.services import PlacesSettings
+from ranking_pipeline.core.http import Exchange, amount_at, exchange, list_at, text_at
+from ranking_pipeline.names import same_entity
+
+_DEADLINE_S = 30
+# A chain's open branch may come after its closed one.
+_RESULTS = 5
+_FIELDS = ("id", "displayName", "formattedAddress", "businessStatus")
+_DEARER_FIELDS = ("rating", "userRatingCount")
+# Parks and monuments have no status at all.
+_NOT_OPEN = {
+    "CLOSED_TEMPORARILY": "temporarily_closed",
+    "FUTURE_OPENING": "temporarily_closed",
+    "CLOSED_PERMANENTLY": "closed",
+}
+_BEST_FIRST = ("open", "temporarily_closed", "closed", "wrong_location")
+_BRANCH = re.compile(r" [-–—|] |[(（]")
+_US_STATE = re.compile(r", ([A-Z]{2})(?: \d{5})?(?:, USA)?$")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`details` is Google's own content, which must stay out of the record."""
+
+    verdict: str
+    problem: str = ""
+    place_id: str | None = None
+    details: dict[str, Any] | None = None
+
+
+async def search(
+    client: httpx.AsyncClient, settings: PlacesSettings, key: str, name: str, town: str, language: str
+) -> Exchange:
+    fields = (*_FIELDS, *(_DEARER_FIELDS if settings.keep_details else ()))
+    query = {"textQuery": f"{name}, {_towns(town)[0]}", "languageCode": language, "pageSize": _RESULTS}
+    return await exchange(
+        client,
+        f"{settings.base_url}/places:searchText",
+        headers={"X-Goog-Api-Key": key, "X-Goog-FieldMask": ",".join(f"places.{field}" for field in fields)},
+        key=key,
+        deadline_s=_DEADLINE_S,
+        body=json.dumps(query),
+    )
+
+
+def judge(got: Exchange, name: str, town: str) -> Finding:
+    if got.failure:
+        return Finding("failed", got.failure)
+    if got.status != 200:
+        return Finding("failed", f"error {got.status}: {error_message(got)}")
+    places = list_at(got.value, "places")
+    named = [place for place in places if text_at(place, "displayName", "text")]
+    if not named and got.value not in ({}, {"places": []}):
+        return Finding("failed", "the reply is not a list of places")
+    # An invented name can return some other business.
+    findings = [_finding(place, town) for place in named if _is_called(place, name)]
+    return min(
+        findings, key=lambda found: _BEST_FIRST.index(found.verdict), default=Finding("does_not_exist")
+    )
+
+
+def is_in_town(address: str, town: str) -> bool:
+    # The first part is the street, and Buffalo Avenue is not in Buffalo.
+    after_street = _words(address.partition(",")[2] or address)
+    for candidate in _towns(town):
+        name = _words(candidate.partition(",")[0])
+        # Chinese and Japanese addresses have no spaces, and 北京东路 is a road in Shanghai.
+        unspaced = not name.isascii() and re.search(f"{name}(?!.?[路街道])", _words(address))
+        found = unspaced or f" {name} " in f" {after_street} "
+        states = {match[1] for text in (candidate, address) if (match := _US_STATE.search(text))}
+        if found and len(states) < 2:
+            return True
+    return False
+
+
+def _finding(place: Any, town: str) -> Finding:
+    address, status = text_at(place, "formattedAddress"), text_at(place, "businessStatus")
+    verdict = "wrong_location" if address and not is_in_town(address, town) else _NOT_OPEN.get(status, "open")
+    reviews = amount_at(place, "userRatingCount")
+    details = {
+        "address": address,
+        "status": status,
+        "rating": amount_at(place, "rating"),
+        "reviews": None if reviews is None else int(reviews),
+    }
+    return Finding(verdict, "", text_at(place, "id") or None, details)
+
+
+def _is_called(place: Any, name: str) -> bool:
+    theirs = text_at(place, "displayName", "text")
+    return any(
+        same_entity(one, other, "place")
+        for one in {name, _BRANCH.split(name)[0].strip() or name}
+        for other in {theirs, _BRANCH.split(theirs)[0].strip() or theirs}
+    )
+
+
+def _towns(town: str) -> list[str]:
+    return [part.strip() for part in town.split("/")]
+
+
+def _words(text: str) -> str:
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return " ".join("st" if word == "saint" else word for word in re.findall(r"\w+", plain))

@@ -1,0 +1,1 @@
+"""The rules that panel methods share, as pure functions of frames."""

@@ -1,0 +1,74 @@
+"""Completeness, and the verdict that decides whether an evaluation may be published."""
+
+import polars as pl
+
+from ranking_pipeline.panel.rules.choices import Rules
+from ranking_pipeline.panel.rules.exact import in_units, ratio
+
+MIN_USABLE_ANSWERS = 2
+_TOLERANCE = 1e-9
+
+
+def panel_members(responses: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
+    """One row per model of each panel: those frozen at the opening, or else those found in the answers."""
+    voter = ["evaluation_id", "model"]
+    asked = terms.filter(pl.col("panel").list.len() > 0).select(
+        "evaluation_id", model="panel", weight="weights"
+    )
+    found = responses.group_by(voter).agg(
+        pl.col("weight").max(), pl.col("usable").any(), pl.col("cause").last()
+    )
+    return (
+        asked.explode("model", "weight")
+        .join(found, on=voter, how="full", coalesce=True)
+        .select(
+            *voter,
+            pl.coalesce("weight", "weight_right"),
+            pl.col("usable").fill_null(False),
+            pl.col("cause").fill_null("no reply is stored"),
+        )
+        .sort(voter)
+    )
+
+
+def completeness(panel: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    usable, share = pl.col("usable"), pl.col("completeness") + _TOLERANCE
+    return (
+        panel.group_by("evaluation_id")
+        .agg(
+            panel="model",
+            weights="weight",
+            missing_models=pl.col("model").filter(~usable),
+            usable_answers=usable.sum(),
+            usable_weight=in_units("weight").filter(usable).sum(),
+            panel_weight=in_units("weight").sum(),
+        )
+        .with_columns(completeness=ratio(pl.col("usable_weight"), pl.col("panel_weight")))
+        .with_columns(
+            grade=pl.when((pl.col("usable_answers") < MIN_USABLE_ANSWERS) | (share < rules.partial_from))
+            .then(pl.lit("insufficient"))
+            .when(share < rules.full_from)
+            .then(pl.lit("partial"))
+            .otherwise(pl.lit("full"))
+        )
+    )
+
+
+def incomplete(evaluations: pl.DataFrame, panel: pl.DataFrame, rules: Rules) -> dict[str, str]:
+    missing = (
+        panel.filter(~pl.col("usable")).select("evaluation_id", "model", "cause").rows_by_key("evaluation_id")
+    )
+    return {
+        row["evaluation_id"]: (
+            f"completeness is {row['completeness']:.1%}, with {row['usable_answers']} of {len(row['panel'])} "
+            f"answers usable; it takes {rules.partial_from:.0%} and at least {MIN_USABLE_ANSWERS} answers"
+            + "".join(f"; {model}: {cause}" for model, cause in missing[row["evaluation_id"]])
+        )
+        for row in evaluations.filter(grade="insufficient").iter_rows(named=True)
+    }
+
+
+def without_consensus(evaluations: pl.DataFrame, scores: pl.DataFrame, rules: Rules) -> dict[str, str]:
+    agreed = scores.filter(pl.col("appearances") > 1) if rules.method == "consensus" else scores
+    problem = "no item was picked by two models" if rules.method == "consensus" else "no brand has a vote"
+    return dict.fromkeys(sorted(set(evaluations["evaluation_id"]) - set(agreed["evaluation_id"])), problem)

@@ -1,1 +1,0 @@
-"""The steps of a measured page: collecting, ranking, the gate and the commit."""

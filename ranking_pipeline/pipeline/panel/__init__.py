@@ -1,1 +1,0 @@
-"""Scoring a panel partition from what the record holds."""

@@ -1,0 +1,1 @@
+"""From the record to the warehouse, the certificates and the site."""

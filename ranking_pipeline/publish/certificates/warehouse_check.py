@@ -1,0 +1,55 @@
+"""Whether the warehouse, which is what people query, says what the record says."""
+
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.proof import Mismatch
+from ranking_pipeline.core.queries import REBUILD, open_warehouse, quoted
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.publish.publisher import DERIVED
+from ranking_pipeline.publish.tables import DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS
+from ranking_pipeline.publish.warehouse.all_tables import all_tables
+from ranking_pipeline.publish.warehouse.layout import layout_sql
+from ranking_pipeline.publish.warehouse.loading import insert, load, loaded_files
+
+
+def check_warehouse(home: Home) -> None:
+    record = Record(home)
+    # In this order, so that a publisher at work is not taken for a difference.
+    published = set(loaded_files(record)) - set(record.pending())
+    try:
+        with TemporaryDirectory() as scratch, open_warehouse(home) as db:
+            held = [file for (file,) in db.execute("FROM record_files").fetchall()]
+            if lacking := sorted(published - set(held)):
+                raise Mismatch(
+                    f"it lacks {len(lacking)} of the record's files, such as {lacking[0]}. {REBUILD}"
+                )
+            db.execute(f"SET temp_directory = {quoted(scratch)}; USE memory; {layout_sql()}")
+            load(db, record, held)
+            for table in (DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS):
+                insert(db, table, table.conform(DERIVED[table](db)))
+            differing = [name for name in _compared() if _differs(db, name)]
+    except duckdb.Error as error:
+        raise Mismatch(f"{error}\n{REBUILD}") from error
+    if differing:
+        raise Mismatch(f"it differs from the record in {', '.join(differing)}. {REBUILD}")
+
+
+def _compared() -> list[str]:
+    tables = all_tables().values()
+    return [
+        PUBLISHED_RANKINGS.name,
+        MERGED_INTERVALS.name,
+        *(table.name for table in tables if table.role != "derived"),
+        *(f"superseded.{table.name}" for table in tables if table.role == "stage"),
+    ]
+
+
+def _differs(db: duckdb.DuckDBPyConnection, table: str) -> bool:
+    summary = "SELECT count(*), sum(hash(rows)) FROM {} AS rows"
+    ours, theirs = (
+        db.execute(summary.format(f"{where}.{table}")).fetchone() for where in ("memory", "rankings")
+    )
+    return ours != theirs

@@ -1,0 +1,109 @@
+"""What the publisher adds: the state of people's files, and the rankings as they are shown."""
+
+from ranking_pipeline.core.schema import BOOLEAN, INTEGER, TEXT, TEXTS, TIME, Column, Table
+from ranking_pipeline.core.tables import (
+    EVALUATED_AT,
+    EVALUATION_ID,
+    ITEM_ID,
+    LANGUAGE,
+    METHOD,
+    NAME,
+    RANK,
+    SCORE,
+    SNAPSHOT_ID,
+    TOPIC,
+)
+from ranking_pipeline.panel.tables import SPREAD
+
+MEMBERS = Column("members", TEXTS, "The scored items behind the row: several if they are merged for display.")
+NOTICE = Column("notice", TEXT, "What the topic wants said wherever it is shown; empty if nothing.")
+CHANGE_ORDER = (
+    Column("sequence", INTEGER, "Order of changes."),
+    Column("recorded_at", TIME, "When the change was first seen (UTC)."),
+)
+
+TOPIC_LOG = Table(
+    "topic_log",
+    "log",
+    "One row per change to how a topic is shown.",
+    (
+        TOPIC,
+        METHOD,
+        Column("languages", TEXTS, "The languages of its questions."),
+        Column("category", TEXT, "Groups topics on the leaderboard and the site."),
+        NOTICE,
+        Column("dataset", TEXT, "The product list that it names, if any.", nullable=True),
+        Column("retired", BOOLEAN, "Its file says so, or is gone."),
+        *CHANGE_ORDER,
+    ),
+    key=("topic", "sequence"),
+)
+
+DECISION_LOG = Table(
+    "decision_log",
+    "log",
+    "One row per time that a decision appeared in the review files or left them.",
+    (
+        TOPIC,
+        Column("kind", TEXT, "What was decided.", one_of=("merge", "flag", "rename", "exclude", "approve")),
+        Column("subject", TEXT, "The name, evaluation or content hash that it is about."),
+        Column("other", TEXT, "A merge's second name, or an exclusion's model."),
+        Column("value", TEXT, "`accept` or `reject`, the flag, or the display name."),
+        Column("in_force", BOOLEAN, "True when it was made, false when it was taken back."),
+        Column("who", TEXT, "Who made it, as the file says."),
+        Column("decided_on", TEXT, "When, as the file says."),
+        Column("why", TEXT, "Why, as the file says."),
+        *CHANGE_ORDER,
+    ),
+    key=("topic", "kind", "subject", "other", "value", "sequence"),
+)
+
+RECORD_FILES = Table(
+    "record_files",
+    "derived",
+    "One row per log or snapshot file of the record that this warehouse holds.",
+    (Column("file", TEXT, "Its path within the record. The name is the start of its SHA-256."),),
+    key=("file",),
+)
+
+DISPLAY_ITEMS = Table(
+    "display_items",
+    "derived",
+    "One row per item that an editor has renamed, or merged for display in a brand index.",
+    (
+        TOPIC,
+        ITEM_ID,
+        Column("shown_as", TEXT, "The id of the row that it is shown in."),
+        Column("display_name", TEXT, "The editor's name for it.", nullable=True),
+    ),
+    key=("topic", "item_id"),
+)
+
+MERGED_INTERVALS = Table(
+    "merged_intervals",
+    "derived",
+    "One row per shown row of a brand index with display merges, with its rank interval after them.",
+    (SNAPSHOT_ID, Column("name", TEXT, "Its best member."), MEMBERS, *SPREAD),
+    key=("snapshot_id", "name"),
+)
+
+PUBLISHED_RANKINGS = Table(
+    "published_rankings",
+    "derived",
+    "One row per item in the newest published ranking of each topic and language, for all three methods.",
+    (
+        TOPIC,
+        LANGUAGE,
+        RANK,
+        NAME,
+        SCORE,
+        MEMBERS,
+        METHOD,
+        ITEM_ID,
+        EVALUATION_ID,
+        SNAPSHOT_ID,
+        EVALUATED_AT,
+        NOTICE,
+    ),
+    key=("topic", "language", "item_id"),
+)

@@ -1,0 +1,16 @@
+"""Every table: the publisher's own, and those of each method."""
+
+from functools import cache
+
+from ranking_pipeline.core.method import all_methods
+from ranking_pipeline.core.schema import Table, tables_in
+from ranking_pipeline.core.tables import EVALUATIONS
+from ranking_pipeline.publish import review_tables, tables
+from ranking_pipeline.publish.certificates.tables import CERTIFICATES
+
+
+@cache
+def all_tables() -> dict[str, Table]:
+    found = [EVALUATIONS, CERTIFICATES, *tables_in(vars(tables), vars(review_tables))]
+    found += [table for method in all_methods() for table in method.tables.TABLES]
+    return {table.name: table for table in sorted(found, key=lambda table: table.name)}

@@ -1,0 +1,131 @@
+"""The editor's commands: each checks what was typed against what the topic has, then edits the ledger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, DecisionKind, Merges
+from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topics import load_topic
+from ranking_pipeline.core.errors import UserError, refuse_if_any
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.core.sheets import header_key
+from ranking_pipeline.names import spelling_key
+from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.publish.display import Display
+from ranking_pipeline.review.editing import Edit, decide, take_back
+from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
+from ranking_pipeline.review.waiting import Waiting
+
+_FLAGGED_AUTOMATICALLY = """
+    SELECT canonical_name FROM normalised_names JOIN evaluations USING (evaluation_id)
+    WHERE topic = $1 AND vague
+    UNION
+    SELECT name FROM place_lookups JOIN evaluations USING (evaluation_id) WHERE topic = $1 AND verdict IN $2
+"""
+
+
+@dataclass(frozen=True)
+class Editor:
+    home: Home
+    who: str
+    why: str = ""
+
+    def merge(self, topic: str, left: str, right: str, decision: str) -> Edit:
+        method = self._panel_topic(topic).method
+        names = self._names(topic)
+        found = names.find(left), names.find(right)
+        if found[0] == found[1]:
+            raise UserError(f"'{left}' and '{right}' are the same name.")
+        if method == "brand_index" and spelling_key(found[0]) == spelling_key(found[1]):
+            raise UserError(
+                f"'{left}' and '{right}' differ only in case, spaces, hyphens, accents or script. "
+                "A brand index always counts such spellings as one, and no decision can part them."
+            )
+        return decide(self.home, [self._signed("merge", topic, *found, decision)])
+
+    def flag(self, topic: str, name: str, flag: str) -> Edit:
+        names, earlier = self._flaggable(topic, name)
+        flags = [self._signed("flag", topic, each, value=header_key(flag)) for each in names]
+        return decide(self.home, flags, earlier)
+
+    def unflag(self, topic: str, name: str) -> Edit:
+        """Takes a person's flag back, and overrules an automatic one."""
+        [name, *_], earlier = self._flaggable(topic, name)
+        with open_warehouse(self.home) as db:
+            names = KnownNames(db, topic)
+            automatic = db.execute(_FLAGGED_AUTOMATICALLY, [topic, list(FLAGS)]).fetchall()
+        if any(names.same_item(name, flagged) for (flagged,) in automatic):
+            return decide(self.home, [self._signed("flag", topic, name, value=NO_FLAG)], earlier)
+        if not earlier:
+            raise UserError(
+                f"'{name}' has no flag to take off. (A repeat within one list never counts twice.)"
+            )
+        return self.undo([decision.id for decision in earlier])
+
+    def rename(self, topic: str, name: str, display_name: str) -> Edit:
+        load_topic(self.home, topic)
+        name, earlier = self._item("rename", topic, name)
+        rename = self._signed("rename", topic, name, value=" ".join(display_name.split()))
+        others = [decision for decision in read_ledger(self.home).by_topic[topic] if decision not in earlier]
+        with open_warehouse(self.home) as db:
+            known = Display(db, topic, others).refusals
+            refuse_if_any([new for new in Display(db, topic, [*others, rename]).refusals if new not in known])
+        return decide(self.home, [rename], earlier)
+
+    def exclude(self, topic: str, evaluation: str, model: str) -> Edit:
+        """`evaluation` is an id or its end, such as the day."""
+        load_topic(self.home, topic)
+        models = models_by_evaluation(self.home, topic)
+        fitting = [id_ for id_ in models if f"__{id_}".endswith(f"__{evaluation}")] or [evaluation]
+        if len(fitting) > 1:
+            raise UserError(f"'{evaluation}' could be {' or '.join(fitting)}. Name one in full.")
+        if problem := unknown_answer(models, topic, fitting[0], model):
+            raise UserError(problem)
+        return decide(self.home, [self._signed("exclude", topic, fitting[0], model)])
+
+    def approve(self, snapshots: Sequence[Waiting]) -> Edit:
+        return decide(
+            self.home, [self._signed("approve", each.topic, each.content_hash) for each in snapshots]
+        )
+
+    def undo(self, ids: Sequence[str]) -> Edit:
+        return take_back(self.home, ids, self.who, self.why)
+
+    def _panel_topic(self, topic_id: str) -> PanelTopic:
+        topic = load_topic(self.home, topic_id)
+        if not isinstance(topic, PanelTopic):
+            raise UserError(
+                f"{topic_id} is a measured page. To leave products out, edit `where` in its file."
+            )
+        return topic
+
+    def _flaggable(self, topic: str, typed: str) -> tuple[list[str], list[Decision]]:
+        """A brand index scores each name of a merged row alone, so each needs the flag."""
+        is_brand_index = self._panel_topic(topic).method == "brand_index"
+        name, earlier = self._item("flag", topic, typed)
+        members = Merges(read_ledger(self.home).by_topic[topic]).members(name) if is_brand_index else []
+        known = self._names(topic)
+        items = dict(
+            [(name, earlier), *(self._item("flag", topic, each) for each in members if each in known)]
+        )
+        return list(items), list(dict.fromkeys(row for rows in items.values() for row in rows))
+
+    def _names(self, topic: str) -> KnownNames:
+        with open_warehouse(self.home) as db:
+            names = KnownNames(db, topic)
+        if not names.spellings:
+            raise UserError(f"{topic} has no names yet. Run `ranking-pipeline run {topic}` first.")
+        return names
+
+    def _item(self, kind: DecisionKind, topic: str, typed: str) -> tuple[str, list[Decision]]:
+        """The name to write, and the rows of this kind about the same item under any of its spellings."""
+        names = self._names(topic)
+        name, rows = names.find(typed), read_ledger(self.home).by_topic[topic]
+        earlier = [row for row in rows if row.kind == kind and names.same_item(row.subject, name)]
+        return earlier[0].subject if earlier else name, earlier
+
+    def _signed(
+        self, kind: DecisionKind, topic: str, subject: str, other: str = "", value: str = ""
+    ) -> Decision:
+        return Decision(kind, topic, subject, other, value, who=self.who, why=self.why)

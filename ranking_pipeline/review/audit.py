@@ -1,0 +1,87 @@
+"""Rows of the review files that are refused, and rows that have nothing to act on."""
+
+from collections.abc import Iterator, Sequence
+
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.core.config.decisions import Decision
+from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topics import load_topics, topic_ids
+from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.panel.rules.evidence import thaw_settings
+from ranking_pipeline.panel.rules.flags import items_meant
+from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.publish.display import Display
+from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
+
+_HASHES = "SELECT content_hash FROM snapshot_status WHERE topic = ?"
+_NEWEST_CONSENSUS = """
+    SELECT settings FROM snapshots WHERE topic = ? AND method = 'consensus' ORDER BY committed_at DESC LIMIT 1
+"""
+
+
+def refused_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
+    """Of these topics, or of all. Some clashes come to light only once the answers are scored."""
+    try:
+        ledger = read_ledger(home)
+    except UserError as error:
+        return [str(error)]
+    refused = []
+    for topic in topics or list(ledger.by_topic):
+        problems, decisions = ledger.problems(topic), ledger.by_topic[topic]
+        if not problems and home.warehouse.exists() and decisions:
+            with open_warehouse(home) as db:
+                problems = Display(db, topic, decisions).refusals
+        refused += problems
+    return refused
+
+
+def idle_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
+    """They stop nothing: a name may come up later, and deleting a topic must break no other."""
+    try:
+        ledger, loaded, ids = read_ledger(home), load_topics(home).by_id, topic_ids(home)
+    except UserError:
+        return []  # Reported as a refusal.
+    idle: list[tuple[Decision, str]] = []
+    with open_warehouse(home) as db:
+        for topic, decisions in ledger.by_topic.items():
+            if topic not in ids:
+                idle += [(d, f"there is no topic '{topic}'{did_you_mean(topic, ids)}") for d in decisions]
+            elif topic in loaded and (topic in topics or not topics) and not ledger.problems(topic):
+                idle += _idle(home, db, decisions, isinstance(loaded[topic], PanelTopic))
+    return [f"{d.file}, line {d.line}: has no effect: {cause}" for d, cause in idle if cause]
+
+
+def _idle(
+    home: Home, db: DuckDBPyConnection, decisions: list[Decision], of_a_panel: bool
+) -> Iterator[tuple[Decision, str]]:
+    topic, kinds = decisions[0].topic, {decision.kind for decision in decisions}
+    hashes = [content_hash for (content_hash,) in db.execute(_HASHES, [topic]).fetchall()]
+    if not hashes:
+        return  # It has not been run yet, so every name would be unknown.
+    models = models_by_evaluation(home, topic) if "exclude" in kinds else {}
+    names = KnownNames(db, topic)
+    for d in decisions:
+        if d.kind == "approve":
+            if d.subject not in hashes:
+                yield d, f"no snapshot of {topic} has this hash{did_you_mean(d.subject, hashes)}"
+        elif d.kind == "exclude":
+            yield d, unknown_answer(models, topic, d.subject, d.other)
+        elif d.kind != "rename" and not of_a_panel:
+            yield d, f"{topic} is a measured page"
+        elif unknown := [name for name in (d.subject, d.other) if name and name not in names]:
+            if not (d.kind == "flag" and _matches_loosely(db, names, d.subject)):
+                yield d, names.unknown(unknown[0])
+        elif (d.kind, d.value) == ("merge", "reject"):
+            joined = [id_ for id_, as_one in names.joined(d.subject, d.other).items() if as_one]
+            yield d, f"'{d.subject}' and '{d.other}' are still one item in {joined[0]}" if joined else ""
+
+
+def _matches_loosely(db: DuckDBPyConnection, names: KnownNames, typed: str) -> bool:
+    """In a consensus topic a flag also finds the item that its name would be merged into."""
+    for (settings,) in db.execute(_NEWEST_CONSENSUS, [names.topic]).fetchall():
+        rules, terms = thaw_settings(settings)
+        return bool(items_meant([typed], names.spellings, rules.for_merging(terms["question"][0])))
+    return False

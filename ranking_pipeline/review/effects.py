@@ -1,0 +1,172 @@
+"""Open merge candidates, with their evidence and what accepting each would do. Nothing is stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.core.config.decisions import Decision, Merges
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import fetch
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.snapshots import rows_of
+from ranking_pipeline.names import spelling_key
+from ranking_pipeline.panel import tables as t
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.rules.evidence import Evidence, thaw_settings
+from ranking_pipeline.panel.stages import Stages
+from ranking_pipeline.publish.people_files import recorded_decisions
+from ranking_pipeline.review.known import KnownNames
+
+# Those that bear on the top of the newest ranking come first.
+_OPEN = """
+    SELECT left_name, right_name, reason, similarity, evaluation_ids, raw_names
+    FROM merge_candidates AS pair
+    LEFT JOIN (
+        SELECT name, max(evaluated_at) AS last_seen, arg_max(score, evaluated_at) AS score
+        FROM scores JOIN evaluations USING (evaluation_id) WHERE topic = $1 GROUP BY name
+    ) ON name IN (left_name, right_name)
+    WHERE topic = $1 AND status = 'open'
+    GROUP BY ALL
+    ORDER BY min(last_seen)::DATE DESC, max(score) DESC, left_name, right_name
+"""
+_SNAPSHOT = "FROM snapshots WHERE evaluation_id = ? ORDER BY sequence DESC LIMIT 1"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An item in one evaluation. It has no rank if it is not published."""
+
+    name: str
+    rank: int | None = None
+    score: float = 0
+    models: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Effect:
+    evaluation_id: str
+    left: Standing
+    right: Standing
+    merged: Standing
+    others_moved: int
+    first_changes: bool
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The effect is on the newest evaluation that has both names; None if they never met."""
+
+    left_name: str
+    right_name: str
+    reason: str
+    similarity: float
+    evaluation_ids: list[str]
+    raw_names: list[str]
+    effect: Effect | None
+
+
+def open_candidates(
+    home: Home, db: DuckDBPyConnection, topic: str, limit: int
+) -> tuple[list[Candidate], int]:
+    """The first `limit`, and how many there are."""
+    rows, candidates = fetch(db, _OPEN, topic), []
+    names, decisions = KnownNames(db, topic), recorded_decisions(db)[topic]
+    withdrawn = {
+        id_
+        for (id_,) in db.execute(
+            "SELECT evaluation_id FROM snapshot_status WHERE status = 'withdrawn'"
+        ).fetchall()
+    }
+    trials: dict[str, _Trial] = {}
+    for row in rows[:limit]:
+        pair = row["left_name"], row["right_name"]
+        apart = (id_ for id_, as_one in names.joined(*pair).items() if not as_one and id_ not in withdrawn)
+        if (evaluation := next(apart, None)) and evaluation not in trials:
+            trials[evaluation] = _Trial(Record(home), fetch(db, _SNAPSHOT, evaluation)[0], decisions)
+        candidates.append(
+            Candidate(**row, effect=trials[evaluation].accepting(*pair) if evaluation else None)
+        )
+    return candidates, len(rows)
+
+
+class _Seeded(Stages):
+    """Stages that start from rows which are known already."""
+
+    def __init__(self, evidence: Evidence, known: dict[Table, pl.DataFrame]) -> None:
+        super().__init__(evidence)
+        self._rows |= known
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        models = dict(self.rows(t.PICKS).group_by("name").agg(pl.col("model").sort()).iter_rows())
+        scores = self.rows(t.SCORES).select("name", "rank", "score").iter_rows()
+        return {name: Standing(name, rank, score, models[name]) for name, rank, score in scores}
+
+    def standing(self, name: str) -> Standing:
+        """Of the item that has this name, or else counts it."""
+        rows = self.rows(t.NORMALISED_NAMES).select("raw_name", "canonical_name").rows()
+        spellings = {**dict(rows), **{item: item for _, item in rows}}
+        by_key = {spelling_key(spelling): item for spelling, item in spellings.items()}
+        item = spellings.get(name) or by_key.get(spelling_key(name), name)
+        return self.standings.get(item, Standing(item))
+
+
+class _Trial:
+    """One evaluation, scored again in memory by the code that would score it for good."""
+
+    def __init__(self, record: Record, snapshot: dict[str, Any], decisions: list[Decision]) -> None:
+        self.snapshot, self.decisions = snapshot, decisions
+        rules, terms = thaw_settings(snapshot["settings"])
+        paid = (rows_of(record, table, snapshot) for table in (NORMALISER_REPLIES, PLACE_LOOKUPS))
+        self.evidence = Evidence(rules, terms, REPLIES.frame(), *paid)
+        self.read = {table: rows_of(record, table, snapshot) for table in (t.RAW_RESPONSES, t.PARSED_ENTRIES)}
+        self.names = rows_of(record, t.NORMALISED_NAMES, snapshot)
+        self.stored = _Seeded(self.evidence, self.read | {t.NORMALISED_NAMES: self.names})
+        self.before = self._shown_with(decisions) if rules.method == "brand_index" else self.stored
+
+    def accepting(self, left: str, right: str) -> Effect:
+        rules = self.evidence.rules
+        if rules.method == "brand_index":
+            accept = Decision("merge", self.snapshot["topic"], left, right, "accept")
+            after = self._shown_with([*self.decisions, accept])
+        else:
+            rules = rules.model_copy(update={"accepted": (*rules.accepted, (left, right))})
+            after = _Seeded(replace(self.evidence, rules=rules), self.read)
+        items = [self.stored.standing(name).name for name in (left, right)]
+        one, other = map(self.before.standing, items)
+        merged = after.standing(items[0])
+        was, now = (
+            {name: item.rank for name, item in stages.standings.items() if item.rank}
+            for stages in (self.before, after)
+        )
+        others = (was.keys() | now.keys()) - {one.name, other.name, merged.name}
+        first_was = {
+            merged.name if name in (one.name, other.name) else name for name in was if was[name] == 1
+        }
+        return Effect(
+            self.snapshot["evaluation_id"],
+            one,
+            other,
+            merged,
+            others_moved=sum(was.get(name) != now.get(name) for name in others),
+            first_changes=first_was != {name for name in now if now[name] == 1},
+        )
+
+    def _shown_with(self, decisions: list[Decision]) -> _Seeded:
+        """A merged row is an item under which each model's later mentions are repeats."""
+        merges = Merges(d for d in decisions if d.value == "accept")
+        leaders: dict[str, str] = {}
+        scored = sorted(self.stored.standings.values(), key=lambda item: (item.rank, item.name))
+        row_of = {item.name: leaders.setdefault(merges.group(item.name), item.name) for item in scored}
+        # Flags were given to the members, so what earned nothing stays out, and the row takes no flag.
+        names = self.names.filter(pl.col("canonical_name").is_in(list(row_of)))
+        # The members stay on as spellings, by which their row is found.
+        members = names.with_columns(raw_name="canonical_name", identity=pl.lit("member"))
+        names = pl.concat([names, members]).with_columns(pl.col("canonical_name").replace(row_of))
+        unflagged = replace(self.evidence, rules=self.evidence.rules.model_copy(update={"flags": ()}))
+        return _Seeded(unflagged, self.read | {t.NORMALISED_NAMES: names})

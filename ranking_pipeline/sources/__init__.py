@@ -1,1 +1,0 @@
-"""Everything that comes in: imported files and outside services."""

@@ -1,1 +1,0 @@
-"""OpenRouter, and any other server with the OpenAI chat API."""

@@ -1,1 +1,0 @@
-"""Table definitions, the record and the warehouse."""

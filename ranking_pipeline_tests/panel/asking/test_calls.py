@@ -1,0 +1,215 @@
+import json
+import socket
+import threading
+
+import pytest
+
+from ranking_pipeline.core.calls.asking import ask, wait_before_retry
+from ranking_pipeline.core.calls.budget import Budget, Stopped
+from ranking_pipeline.core.calls.reply import read_reply
+from ranking_pipeline.core.calls.request import Request, strict_object
+from ranking_pipeline.core.config.panels import ChatModel
+from ranking_pipeline.core.config.services import CallSettings
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.http import MAX_REPLY_BYTES, Exchange
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES as LOG
+from ranking_pipeline_tests.chat_server import Response, answer, error, listed
+from ranking_pipeline_tests.panel.asking.setup import KEY, write_settings
+from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
+
+SCHEMA = strict_object(word={"type": "string"})
+
+
+@pytest.fixture
+def call(home, server):
+    def asking(*ids, run="run", search=False, **endpoint):
+        models = [ChatModel(id=model, **{"base_url": server.url} | endpoint) for model in ids]
+        columns = {"evaluation_id": "e", "names": []}
+        messages = [{"role": "user", "content": "Say a word."}]
+        return ask(home, [Request(m, messages, SCHEMA, columns, search) for m in models], LOG, "s", run)
+
+    return asking
+
+
+def stored(home):
+    rows = Record(home).read(LOG).sort("model", "attempt")
+    LOG.validate(rows)
+    return rows
+
+
+def test_the_exact_request_and_the_full_reply_are_stored(home, server, call):
+    server.default = answer("Hello", cost=0.25)
+    call("a")
+    row = stored(home).row(0, named=True)
+    assert json.loads(row["request"]) == server.calls[0].body
+    assert json.loads(row["body"]) == server.default.body
+    assert (row["model"], row["served_model"], row["text"]) == ("a", "served/model", "Hello")
+    assert (row["prompt_tokens"], row["completion_tokens"], row["cost_usd"]) == (100, 50, 0.25)
+    assert server.calls[0].headers["Authorization"] == f"Bearer {KEY}"
+
+
+def test_all_are_asked_at_once(server, call):
+    together = threading.Barrier(24, timeout=20)
+    server.default = lambda _: answer(str(together.wait()))
+    assert len({row["text"] for row in call(*map(str, range(24)))}) == 24
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        *(error(code) for code in (408, 429, 500, 524, 529)),
+        error(429, status=200),
+        error(402, headers={"Retry-After": "0"}),
+        error(None, status=200),
+        Response({"choices": [{"message": {"content": "1. Mie"}, "error": {"code": 502, "message": "x"}}]}),
+        answer("1. Mie", finish_reason="error"),
+        Response(b"<html>Bad gateway</html>"),
+        Response(b'{"choices": [', headers={"Content-Length": "900"}),
+        Response([1, 2]),
+    ],
+)
+def test_a_transient_failure_is_stored_and_retried(home, server, call, failure):
+    server.script["a"] = [failure, answer("good")]
+    assert call("a")[0]["text"] == "good"
+    assert [bool(problem) for problem in stored(home)["problem"]] == [True, False]
+
+
+def test_retries_are_bounded_and_rejections_get_none(server, call):
+    server.script = {"busy": [error(503)], **{str(code): [error(code)] for code in (400, 403, 404)}}
+    rows = call("busy", "400", "403", "404", "fine")
+    assert [row["outcome"] for row in rows] == ["transient", *["rejected"] * 3, "answered"]
+    assert sorted(server.asked) == ["400", "403", "404", *["busy"] * 3, "fine"]
+
+
+def test_retry_after_is_honoured_or_left_to_a_later_run(server, call):
+    assert wait_before_retry(CallSettings(), 1, Exchange(retry_after_s=30)) == 30
+    for header in ("3600", "Fri, 01 Jan 2100 00:00:00 GMT"):
+        server.default = error(429, headers={"Retry-After": header})
+        assert call("a")[0]["attempt"] == 1
+
+
+def test_blank_lines_for_ever_end_at_the_deadline(home, server, call):
+    write_settings(home, {"deadline_s": 0.3})
+    server.default, server.models = Response(trickle=True), [listed("a")]
+    assert call("a")[0]["problem"] == "timed out at the deadline of 0.3 s"
+    assert server.asked == ["a"]
+    assert Budget(home, "run").spent_this_month() > 8000 * 2e-6
+
+
+def test_a_server_that_is_down_costs_nothing(home, call):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        (row,) = call(
+            "a", base_url=f"http://127.0.0.1:{unused.getsockname()[1]}", usd_per_million_tokens=(9, 9)
+        )
+    assert row["problem"].startswith("cannot connect")
+    assert Budget(home, "run").spent_this_month() == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "problem"),
+    [
+        (b" " * (MAX_REPLY_BYTES + 1), "larger than the limit of 4 MiB"),
+        (b"[" * 65 + b"]" * 65, "nested more than 64"),
+        (b"[" * 100_000, "nested more than 64"),
+        (b"\\" * 1_000_000 + b" " * MAX_REPLY_BYTES, "larger than"),
+    ],
+    ids=["large", "deep", "very deep", "backslashes"],
+)
+def test_a_reply_over_a_limit_is_not_read_or_paid_for_again(server, call, body, problem):
+    server.default = Response(body)
+    assert problem in call("a")[0]["problem"]
+    assert server.asked == ["a"]
+
+
+def test_odd_values_are_stored(home, server, call):
+    parts = [{"type": "thinking", "text": "hm"}, {"type": "text", "text": "1. A"}, {"text": "\ud800"}]
+    server.script = {
+        "parts": [
+            answer(parts, cost=float("nan"), usage={"prompt_tokens": 10**40, "completion_tokens": "x"})
+        ],
+        "refuses": [answer(None, message={"refusal": "No."})],
+    }
+    call("parts", "refuses")
+    assert stored(home).select("text", "finish_reason", "cost_usd").rows() == [
+        ("1. A?", "stop", None),
+        ("No.", "refusal", 0.001),
+    ]
+
+
+def test_a_missing_cost_is_worked_out_from_the_listed_price(server, call):
+    server.default, server.models = answer("x", cost=None), [listed("a")]
+    assert call("a:nitro")[0]["cost_usd"] == pytest.approx(100 * 1e-6 + 50 * 2e-6)
+
+
+def test_the_schema_goes_to_models_that_take_one(server, call):
+    server.models = [listed("yes"), listed("no", schema=False)]
+    server.script["objects"] = [error(400, "response_format is unsupported"), answer("x")]
+    rows = call("yes", "no", "unlisted", "objects")
+    assert [(row["by_schema"], row["problem"]) for row in rows] == [
+        (by, "") for by in (True, False, True, False)
+    ]
+
+
+def test_a_server_that_wants_max_completion_tokens_gets_that(server, call):
+    server.script["a"] = [error(400, "Use 'max_completion_tokens' instead.")]
+    call("a")
+    assert [c.body.get("max_completion_tokens") for c in server.calls] == [None, 8000]
+
+
+def test_openrouters_own_keys_go_to_openrouter_only(server, call):
+    call("a", search=True)
+    call("a", openrouter=True)
+    call("a", openrouter=True, search=True)
+    other, off, on = server.calls
+    assert set(other.body) == {"model", "messages", "max_tokens", "response_format"}
+    assert off.body["plugins"] == [{"id": "web", "enabled": False}] and "tools" not in off.body
+    assert off.body["provider"] == {"require_parameters": True}
+    assert on.body["tools"] == [{"type": "openrouter:web_search"}] and "plugins" not in on.body
+    assert [c.headers["X-OpenRouter-Cache"] for c in server.calls] == [None, "false", "false"]
+    assert ChatModel(id="a").is_openrouter
+
+
+@pytest.mark.parametrize(
+    ("code", "said"), [(401, "refused the key in OPENROUTER_API_KEY"), (402, "out of credit")]
+)
+def test_a_refused_key_stops_the_whole_run_and_no_other(home, server, call, code, said):
+    write_settings(home, {"parallel": 1})
+    server.script["a"] = [error(code), answer("x")]
+    for _ in range(2):
+        with pytest.raises(Stopped, match=said):
+            call("a", "b")
+    assert server.asked == ["a"]
+    assert len(call("a", "b", run="next")) == 2
+
+
+def test_a_missing_or_garbled_key_is_named_before_any_call(home, server, call):
+    with pytest.raises(UserError, match="OTHER_KEY is not set"):
+        call("a", openrouter=True, api_key_env="OTHER_KEY")
+    (home.root / ".env").write_text("OPENROUTER_API_KEY=“sk-pasted”", encoding="utf-8")
+    with pytest.raises(UserError, match="Paste the key again") as raised:
+        call("a")
+    assert "sk-pasted" not in str(raised.value) and not server.calls
+
+
+def test_an_echoed_key_is_blanked_however_it_is_escaped(server, call):
+    echoes = [KEY, KEY.replace("/", "\\/"), KEY.replace("/", "%2F"), KEY.replace("s", "\\u0073"), f"\\n{KEY}"]
+    server.default = Response(f'{{"error": "{" ".join(echoes)}"}}'.encode(), 400)
+    assert call("a")[0]["problem"] == "error 400: " + " ".join(["[key]"] * 5)
+
+
+@needs_real_data
+def test_recorded_replies():
+    lines = (SHARED_DATA / "openrouter" / "replies.jsonl").read_text(encoding="utf-8").splitlines()
+    searched = set()
+    for case in map(json.loads, lines):
+        reply = read_reply(Exchange(case["status"], json.dumps(case["body"]), case["body"]), None)
+        assert reply.outcome == {200: "answered", 429: "transient"}[case["status"]]
+        if case["status"] == 200:
+            assert reply.columns["text"] == case["body"]["choices"][0]["message"]["content"]
+            assert reply.columns["prompt_tokens"] == case["body"]["usage"]["prompt_tokens"]
+            assert reply.columns["cost_usd"] != 0
+        if reply.columns["searched"]:
+            searched.add((case["case"], bool(reply.columns["citations"])))
+    assert searched == {("web_search_annotations", True), ("web_search_tool_usage", False)}

@@ -1,0 +1,258 @@
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ranking_pipeline.core.calls.budget import Stopped
+from ranking_pipeline.core.calls.caller import Caller
+from ranking_pipeline.core.config.panels import load_panel
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.tables import EVALUATIONS
+from ranking_pipeline.panel.asking.collect import collect
+from ranking_pipeline.panel.asking.upkeep import partitions_to_start
+from ranking_pipeline.panel.batch import Batch
+from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
+from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SCORES
+from ranking_pipeline_tests.chat_server import answer, error, listed, ranking
+from ranking_pipeline_tests.panel.asking.setup import write_panel, write_topic
+
+TWELVE = list("abcdefghijkl")
+BOTH = {"en": "Best brands?", "zh": "最好的品牌？"}
+
+
+@pytest.fixture
+def run(home, server):
+    """Collects, and returns the models that it asked."""
+    write_panel(home, server, "abcd")
+    write_topic(home)
+
+    def running(new=False, language="en"):
+        before = len(server.asked)
+        collect(home, f"t__{language}", Caller(), new)
+        return "".join(sorted(server.asked[before:]))
+
+    return running
+
+
+def rows(home, table):
+    return Batch(home, "t__en").rows(table)
+
+
+def labels(home, partition="t__en"):
+    return sorted(Record(home).read(OPENINGS, partition)["label"])
+
+
+def test_each_model_is_asked_once_per_evaluation(home, run, days):
+    assert [run(), run(), run(new=True)] == ["abcd", "", "abcd"]
+    days(29)
+    assert run() == ""
+    days(1)
+    assert run() == "abcd"
+    assert labels(home) == ["2026-03-02", "2026-03-02-2", "2026-04-01"]
+
+
+def test_an_error_object_with_status_200_then_a_good_reply_is_one_vote(home, server, run):
+    server.script["a"] = [error(429, status=200), ranking("Miele")]
+    run()
+    assert sorted(rows(home, RAW_RESPONSES).filter(model="a")["usable"]) == [False, True]
+    assert rows(home, SCORES).filter(name="Miele")["appearances"].item() == 4
+
+
+def test_all_tokens_spent_on_reasoning_is_unusable_paid_and_final(home, server, run):
+    server.script["a"] = [answer(None, finish_reason="length", cost=0.02, message={"reasoning": "1. Miele"})]
+    server.script["b"] = [answer("I cannot rank these.")]
+    assert [run(), run()] == ["abcd", ""]
+    assert "spent on reasoning" in rows(home, RAW_RESPONSES).filter(model="a", usable=False)["cause"].item()
+    assert Record(home).read(REPLIES).filter(model="a")["cost_usd"].item() == 0.02
+
+
+def test_one_404_in_twelve_is_named_and_not_replaced(home, server, run):
+    write_panel(home, server, TWELVE)
+    server.script["c"] = [error(404, "No endpoints found for c.")]
+    assert [run(), run()] == ["".join(TWELVE), ""]
+    evaluation = rows(home, EVALUATIONS).row(0, named=True)
+    assert (evaluation["completeness"], evaluation["missing_models"]) == (pytest.approx(11 / 12), ["c"])
+
+
+def test_a_model_that_was_busy_is_tried_again_for_a_while(server, run):
+    server.script["a"] = [error(503)]
+    assert [run() for _ in range(4)] == ["aaabcd", "aaa", "aaa", ""]
+
+
+def test_a_resumed_evaluation_keeps_its_frozen_terms(home, server, run):
+    server.script["a"] = [error(401), ranking("Miele")]
+    with pytest.raises(Stopped):
+        run()
+    write_topic(home, question={"en": "Another question?"}, list_size=3)
+    write_panel(home, server, [{"id": "a", "weight": 5}, *"bcde"])
+    assert run() == "a"
+    assert server.calls[-1].prompt == server.calls[0].prompt
+    assert Record(home).read(REPLIES).filter(model="a").sort("attempt")["attempt", "weight"].rows() == [
+        (1, 1),
+        (2, 1),
+    ]
+
+
+def test_rejected_models_are_asked_again_while_too_few_have_answered(server, run):
+    server.script = {model: [error(404), ranking("Miele")] for model in "ab"}
+    assert [run(), run(), run()] == ["abcd", "ab", ""]
+
+
+def test_a_mended_panel_starts_afresh_if_nothing_was_answered(home, server, run):
+    server.script = {model: [error(400)] for model in "abcd"}
+    run()
+    write_panel(home, server, "xy")
+    assert run() == "xy"
+
+
+def test_a_mended_panel_starts_afresh_if_the_old_one_can_never_be_published(home, server, run):
+    server.script = {model: [error(404)] for model in "cd"}
+    run()
+    write_panel(home, server, "abxy")
+    assert [run(), run()] == ["abxy", ""]
+
+
+def test_repeating_a_stopped_new_evaluation_finishes_it(home, server, run):
+    run()
+    server.script["a"] = [error(401), ranking("Miele")]
+    with pytest.raises(Stopped):
+        run(new=True)
+    assert [run(new=True), len(labels(home)), run(new=True)] == ["a", 2, "abcd"]
+
+
+def test_a_brand_index_that_stands_takes_no_answer_on_a_later_day(home, server, run, days):
+    write_topic(home, method="brand_index")
+    server.script["a"] = [error(503)]
+    run()
+    days(1)
+    assert run() == ""
+
+
+def test_a_brand_index_that_was_stopped_is_finished_on_a_later_day(home, server, run, days):
+    write_topic(home, method="brand_index")
+    server.script["a"] = [error(402), ranking("Miele")]
+    with pytest.raises(Stopped):
+        run()
+    days(1)
+    assert partitions_to_start(home, "brand_index") == ["t__en"]
+    assert run() == "a"
+    assert Record(home).read(REPLIES)["answered_at"].max().day == 3
+
+
+def test_a_brand_indexs_languages_fall_into_step(home, run, days):
+    write_topic(home, method="brand_index")
+    run()
+    days(2)
+    write_topic(home, method="brand_index", question=BOTH)
+    assert [run(), run(language="zh")] == ["", "abcd"]
+    days(5)
+    assert [run(), run(language="zh"), run(), run(language="zh")] == ["abcd", "abcd", "", ""]
+    assert labels(home)[-1] == labels(home, "t__zh")[-1] == "2026-03-09"
+
+
+def test_a_tick_starts_what_is_due_once_however_late(home, run, days):
+    write_topic(home, refresh_days=3)
+    write_topic(home, "broken", panel="missing")
+    for wait in (0, 3, 40):
+        days(wait)
+        assert partitions_to_start(home, "consensus") == ["broken__en", "t__en"]
+        assert run() == "abcd"
+        assert "t__en" in partitions_to_start(home, "consensus"), "answered, but not scored yet"
+        commit_partition(home, "t__en")
+        assert partitions_to_start(home, "consensus") == ["broken__en"]
+
+
+@pytest.mark.parametrize("new", [False, True])
+def test_two_runs_at_once_pay_once(home, server, run, new):
+    if new:
+        run()
+        server.calls.clear()
+    release = threading.Event()
+    server.default = ranking("Miele", hold=release)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(collect, home, "t__en", Caller(), new)
+        while not server.asked:
+            release.wait(0.01)
+        second = pool.submit(collect, home, "t__en", Caller(), new)
+        release.set()
+    assert (len(first.result()), second.result(), len(server.asked)) == (4, [], 4)
+
+
+def test_a_brand_index_has_search_off_enforced_and_checked(home, server, run):
+    write_topic(home, method="brand_index")
+    write_panel(
+        home, server, ["a", "perplexity/sonar", "b:online", "x/o3-deep-research", "nousresearch/hermes"]
+    )
+    with pytest.raises(UserError, match=r"told: perplexity/sonar, b:online, x/o3-deep-research$"):
+        run()
+    write_panel(home, server, "abc", openrouter=True)
+    server.script["a"] = [ranking("Miele", usage={"server_tool_use": {"web_search_requests": 1}})]
+    run()
+    assert all(call.body["plugins"] == [{"id": "web", "enabled": False}] for call in server.calls)
+    assert rows(home, RAW_RESPONSES).filter(usable=False)["model"].to_list() == ["a"]
+
+
+def test_deep_research_searches_and_stores_citations(home, server, run):
+    write_topic(home, deep_research=True)
+    write_panel(home, server, "ab", openrouter=True)
+    cited = [{"type": "url_citation", "url_citation": {"url": "https://reviews.example/1"}}]
+    server.default = ranking("Miele", message={"annotations": cited})
+    run()
+    assert "forum" in server.calls[0].prompt and server.calls[0].body["tools"]
+    assert (
+        rows(home, RAW_RESPONSES)["citations", "usable"].rows() == [(["https://reviews.example/1"], True)] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"), [("product", ["brand", "model", "capacity"]), ("place", ["address"])]
+)
+def test_what_the_schema_asks_for_is_read_and_each_path_is_recorded(home, server, run, kind, fields):
+    write_topic(home, kind=kind, question={"en": "Which {list_size} is best?"})
+    server.models = [listed("a", schema=False)]
+
+    def obedient(call):
+        item = call.body["response_format"]["json_schema"]["schema"]["properties"]["items"]["items"]
+        return answer({"items": [{key: f"Some {key}" for key in item["required"]}]})
+
+    server.default, server.script["a"] = obedient, [answer("1. Miele\n2. Bosch")]
+    run()
+    assert server.calls[0].prompt.startswith("Which {list_size} is best?")
+    assert rows(home, RAW_RESPONSES)["parse_path"].to_list() == ["text", "schema", "schema", "schema"]
+    assert set(json.loads(rows(home, PARSED_ENTRIES).filter(model="b")["identity"].item())) == set(fields)
+
+
+def test_prompts_follow_the_language(home, server, run):
+    write_topic(home, question={"zh-TW": "哪個最好？", "de": "Welche?"})
+    run(language="zh-TW")
+    run(language="de")
+    assert "请给出前 10 名" in server.calls[0].prompt and "your top 10" in server.calls[-1].prompt
+
+
+def test_a_model_may_have_its_own_server_and_key(home, server):
+    write_panel(home, server, ["a", {"id": "b", "base_url": "http://localhost:1/v1/", "api_key_env": "B"}])
+    assert [(m.base_url, m.api_key_env) for m in load_panel(home, "p")] == [
+        (server.url, "OPENROUTER_API_KEY"),
+        ("http://localhost:1/v1", "B"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ids", "keys", "message"),
+    [
+        ("aa", {}, "'a' is listed twice"),
+        (["a", {"id": "b", "wieght": 2}], {}, "did you mean 'weight'"),
+        (["a", {"id": "b", "weight": float("nan")}], {}, "weight"),
+        ("ab", {"base_url": "localhost:11434"}, "starts with http"),
+        ("ab", {"base_url": "http://me:hunter2@localhost/v1"}, "cannot hold a password"),
+        ("ab", {"api_key_env": "sk-or-hunter2"}, "The key itself goes in .env"),
+    ],
+)
+def test_a_mistake_in_a_panel_is_named(home, server, ids, keys, message):
+    write_panel(home, server, ids, **keys)
+    with pytest.raises(UserError, match=message) as raised:
+        load_panel(home, "p")
+    assert "p.toml" in str(raised.value) and "hunter2" not in str(raised.value)

@@ -1,0 +1,65 @@
+"""One evaluation as evidence, with no record behind it."""
+
+from datetime import datetime
+
+import polars as pl
+
+from ranking_pipeline.core.ids import reply_id
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.rules.choices import Rules
+from ranking_pipeline.panel.rules.evidence import TERMS, Evidence
+from ranking_pipeline.panel.stages import Stages
+from ranking_pipeline.panel.tables import SCORES
+from ranking_pipeline_tests.homes import answer_text
+
+DAY = datetime.fromisoformat("2026-01-05")
+
+
+def reply(model, answer, **fields):
+    row = {
+        "evaluation_id": "e",
+        "model": model,
+        "text": answer_text(answer),
+        "answered_at": DAY,
+        "attempt": 1,
+    }
+    row |= {"weight": 1.0, "problem": "", "searched": False, "by_schema": False} | fields
+    return row | {"reply_id": reply_id(row)}
+
+
+def evaluate(
+    answers, *, weights=None, list_size=5, panel=(), lookups=None, question="Which is best?", **rules
+):
+    if isinstance(answers, dict):
+        answers = [
+            reply(model, answer, weight=float((weights or {}).get(model, 1)))
+            for model, answer in answers.items()
+        ]
+    terms = {"evaluation_id": "e", "topic": "t", "language": "en", "label": "l", "question": question}
+    terms |= {
+        "list_size": list_size,
+        "panel": list(panel),
+        "weights": [1.0] * len(panel),
+        "excluded_models": [],
+    }
+    places = [
+        {"evaluation_id": "e", "reply_id": name, "name": name, "verdict": verdict, "looked_up_at": DAY}
+        for name, verdict in (lookups or {}).items()
+    ]
+    return Stages(
+        Evidence(
+            Rules(**{"method": "consensus", "kind": "brand"} | rules),
+            pl.DataFrame([terms], schema=TERMS),
+            REPLIES.frame(answers),
+            NORMALISER_REPLIES.frame(),
+            PLACE_LOOKUPS.frame(places),
+        )
+    )
+
+
+def scores(stages):
+    return dict(stages.rows(SCORES).select("name", "score").iter_rows())
+
+
+def published(stages):
+    return stages.rows(SCORES).filter("published").select("rank", "name", "score").rows()

@@ -1,0 +1,183 @@
+import base64
+import json
+
+import pytest
+
+from ranking_pipeline.core.calls.caller import Caller
+from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.ids import reply_id
+from ranking_pipeline.measured import page
+from ranking_pipeline.panel import certificate as panel
+from ranking_pipeline.panel.asking.collect import collect
+from ranking_pipeline.panel.brand_index.normalise import normalise
+from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.rules import choices as rules
+from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES, bundle_bytes, read_bundle
+from ranking_pipeline.publish.certificates.issue import certify
+from ranking_pipeline.publish.certificates.numbers import number_of
+from ranking_pipeline_tests.certified import FRIDGES, command, number_in
+from ranking_pipeline_tests.chat_server import ChatServer, answer, error
+from ranking_pipeline_tests.panel.asking.setup import KEY, write_panel, write_settings, write_topic
+
+
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    """In a folder with no home in it."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("RANKING_HOME", raising=False)
+    return tmp_path / "bundle.json"
+
+
+@pytest.fixture
+def later_rules(monkeypatch):
+    for module in (rules, page):
+        monkeypatch.setattr(module, "RULES_VERSION", module.RULES_VERSION + 1)
+
+
+def bundle_of(home, topic):
+    return json.loads(bundle_bytes(home, number_in(home, topic)))
+
+
+def verify(path, bundle):
+    path.write_text(json.dumps(bundle))
+    return command("verify", "--bundle", path)
+
+
+def proof_in(bundle):
+    return read_bundle(json.dumps(bundle).encode())[2]
+
+
+def changed(bundle, place, change):
+    *parents, last = [int(step) if step.isdigit() else step for step in place.split(".")]
+    inner = bundle
+    for step in parents:
+        inner = inner[step]
+    inner[last] = change(inner[last]) if callable(change) else change
+    return bundle
+
+
+def with_new_hash(bundle):
+    return bundle | {"document_hash": digest(bundle["certificate"])}
+
+
+@pytest.mark.parametrize("topic", ["pizza", "brands", FRIDGES])
+def test_a_stranger_verifies_a_bundle_that_names_no_path(home, path, topic):
+    number = number_in(home, topic)
+    data = bundle_bytes(home, number)
+    assert str(home.root.parent.parent).encode() not in data and b"ranking_pipeline" not in data
+    path.write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
+    done = command("verify", number.lower(), "--bundle", path)
+    assert done.returncode == 0 and number in done.stdout and "Not re-derived" not in done.stdout
+    assert "it holds the certificate" in command("verify", "0" * 20, "--bundle", path).stderr
+
+
+TAMPERING = [
+    (
+        "pizza",
+        "certificate.score",
+        99.0,
+        "the certificate, score: it says 99.0, but its snapshot gives 40.375",
+    ),
+    ("pizza", "certificate.name", "Gino's", "does not belong to this snapshot and name"),
+    ("pizza", "certificate.question", "Best anywhere?", "the certificate, question"),
+    ("pizza", "certificate.models.2.weight", 1.0, "the certificate, models, m3, weight"),
+    ("pizza", "certificate.replies.0.text", "1. La Nova", "the certificate, replies, m1, text"),
+    ("pizza", "certificate.award", "gold", "the certificate, award"),
+    ("pizza", "certificate.snapshot.results_hash", "0" * 64, "the snapshot was altered"),
+    ("pizza", "certificate.snapshot.settings", lambda text: text.replace("closed", "none"), "settings were"),
+    ("pizza", "tables.replies.1.text", "1. La Nova", "the reply for m2 was altered"),
+    ("pizza", "tables.replies.0.weight", 5.0, "the reply for m1 was altered"),
+    ("pizza", "tables.replies", lambda rows: rows[1:], "evidence was altered, added or removed"),
+    ("pizza", "tables.scores.1.score", 30.0, "the score of Bocce Club: it says 30.0"),
+    ("pizza", "tables.scores.1.rank", 1, "the rank of Bocce Club: it says 1, but the scores give 2"),
+    ("pizza", "tables.model_accuracy.0.accuracy", 100.0, "results"),
+    ("brands", "tables.evaluations.0.normalisation_state", "ok", "results"),
+    (FRIDGES, "certificate.five_year_cost_usd", 1.0, "the certificate, five_year_cost_usd"),
+    (FRIDGES, "tables.downloads.0.data", base64.b64encode(b"a,b").decode(), "price file was altered"),
+    (FRIDGES, "tables.criterion_scores.0.value", 1.0, "stored results"),
+    (FRIDGES, "tables.page_facts.0.updated_on", "2027-01-01", "stored results"),
+]
+
+
+def tampered(home, path):
+    """Each forger also corrects the document's hash, which anyone can."""
+    originals = {topic: json.dumps(bundle_of(home, topic)) for topic in ("pizza", "brands", FRIDGES)}
+    for topic, place, change, cause in TAMPERING:
+        bundle = json.loads(originals[topic])
+        bundle["certificate"] |= {"award": None} if place.endswith("award") else {}
+        yield verify(path, with_new_hash(changed(bundle, place, change))), place, cause
+
+
+def test_a_tampered_bundle_fails_with_the_cause(home, path):
+    for done, place, cause in tampered(home, path):
+        assert done.returncode == 1 and "Verified" not in done.stdout, place
+        assert cause in done.stderr or (cause == "results" and "the raw replies give" in done.stderr), place
+
+
+def test_under_later_rules_a_bundle_verifies_as_far_as_it_can_and_says_so(home, path, later_rules):
+    for topic in ("pizza", FRIDGES):
+        done = verify(path, bundle_of(home, topic))
+        assert done.returncode == 0 and "Not re-derived: scored under version" in done.stdout
+    for done, place, cause in tampered(home, path):
+        assert done.returncode == 1 and cause in done.stderr, place
+
+
+def test_removing_the_notice_is_noticed(home, path):
+    done = verify(path, changed(bundle_of(home, FRIDGES), "certificate.notice", ""))
+    assert done.returncode == 1 and "notice, display name or date was altered" in done.stderr
+
+
+def test_a_forger_who_redoes_every_hash_is_caught_by_recomputing(home, path):
+    bundle = changed(bundle_of(home, "pizza"), "tables.replies.0.text", "1. Gino's\n2. Bocce Club")
+    bundle["tables"]["replies"][0]["reply_id"] = reply_id(proof_in(bundle).rows[REPLIES].row(0, named=True))
+    document, snapshot = bundle["certificate"], bundle["certificate"]["snapshot"]
+    snapshot["revision"] = panel.hash_inputs(proof_in(bundle))
+    content = digest(snapshot["revision"], snapshot["results_hash"])
+    snapshot |= {"content_hash": content, "snapshot_id": content[:16]}
+    document["number"] = number_of(content, document)
+    done = verify(path, with_new_hash(bundle))
+    assert done.returncode == 1 and "but the raw replies give" in done.stderr
+
+
+def test_what_is_no_bundle_gets_a_message(home, path):
+    whole = bundle_bytes(home, number_in(home, "pizza"))
+    for data, cause in [
+        (whole[:-100], "not as it was written"),
+        (b"", "not as it was written"),
+        (b"[]", "not as it was written"),
+        (b"\xff\xd8\xff\xe0", "not as it was written"),
+        (b"[" * 1_000_000, "nested too deeply"),
+        (whole.replace(b'"picks"', b'"pricks"'), "it lacks 'picks'"),
+        (whole.replace(b'"rank": 2', b'"rank": "two"'), "not as it was written"),
+        (whole.replace(b'"format": 1', b'"format": 2'), "says format 2"),
+    ]:
+        path.write_bytes(data)
+        done = command("verify", "--bundle", path)
+        assert done.returncode == 1 and cause in done.stderr, data[:20]
+    with path.open("wb") as sparse:
+        sparse.truncate(MAX_BUNDLE_BYTES + 1)
+    assert "larger than the limit of 256 MiB" in command("verify", "--bundle", path).stderr
+    assert "cannot be read" in command("verify", "--bundle", "nowhere.json").stderr
+
+
+def test_a_live_bundle_covers_the_normaliser_and_holds_no_key_or_endpoint(home, path):
+    (home.root / ".env").write_text(f"OPENROUTER_API_KEY={KEY}\n")
+    with ChatServer() as server:
+        write_settings(home, normaliser={"model": "n", "base_url": server.url})
+        write_panel(home, server, ids="abcd")
+        write_topic(home, method="brand_index")
+        server.script["d"] = [error(400, f"bad request with {KEY}")]
+        server.script["n"] = [answer({"names": [{"raw": "Beko", "canonical": "Beko AS"}]})]
+        collect(home, "t__en", Caller())
+        normalise(home, "t__en", Caller())
+    commit_partition(home, "t__en")
+    certify(home, "t", "beko")
+    bundle = bundle_of(home, "t")
+    assert KEY not in str(bundle) and server.url not in str(bundle)
+    said = bundle["certificate"]
+    assert (said["name"], said["grade"], said["normalisation_state"]) == ("Beko AS", "partial", "degraded")
+    assert [each["usable"] for each in said["models"]] == [True, True, True, False]
+    assert verify(path, bundle).returncode == 0
+    done = verify(path, changed(bundle, "tables.normaliser_replies.0.text", "{}"))
+    assert "normaliser_replies: the reply for n was altered" in done.stderr

@@ -1,0 +1,128 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from ranking_pipeline_tests.publish.site.sites import HOSTILE, certificate_folder, document
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+NO_BACKGROUND_NETWORKING = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+FRIDGES = "rankings/sample-family-refrigerators/en"
+
+# The least contrast between any text and the nearest background behind it, as WCAG computes it.
+LEAST_CONTRAST = """() => {
+    const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((c) => c / 255)
+        .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4))
+        .reduce((sum, c, i) => sum + c * [0.2126, 0.7152, 0.0722][i], 0.05);
+    const behind = (element, colour = getComputedStyle(element).backgroundColor) =>
+        colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
+    return Math.min(...[...document.body.querySelectorAll("*")]
+        .filter((element) => [...element.childNodes].some((node) => node.data?.trim()))
+        .map((element) => light(getComputedStyle(element).color) / light(behind(element)))
+        .map((ratio) => Math.max(ratio, 1 / ratio)));
+}"""
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=NO_BACKGROUND_NETWORKING)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test if a script breaks, or anything is asked for that is not a file on disk."""
+    page, faults = browser.new_page(viewport={"width": 360, "height": 740}, offline=True), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("requestfailed", lambda request: faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+def visit(page, home, path):
+    page.goto((home.site / path).as_uri())
+
+
+def shown(page):
+    rows = page.locator(".measured > tbody > tr").all()
+    return [[row.locator(cell).first.inner_text() for cell in (".rank", ".name", ".score")] for row in rows]
+
+
+def test_each_kind_of_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, drawn, sample_home):
+    general = ["index", "methods", "zh/methods", "leaderboard", "verify", "data", "panel-changes"]
+    own = [
+        "rankings/hostile/en/index",
+        "rankings/hostile/en/replies",
+        f"{certificate_folder(drawn, 'brands')}/index",
+    ]
+    sampled = ["rankings/e-bike-brands/zh/index", f"{FRIDGES}/index", f"{FRIDGES}/listings"]
+    for home, path in [
+        *((drawn, path) for path in general + own),
+        *((sample_home, path) for path in sampled),
+    ]:
+        visit(page, home, f"{path}.html")
+        page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate("[document.querySelectorAll('h1').length, window.ran]") == [1, None], path
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate(LEAST_CONTRAST) >= 4.5, (path, scheme)
+
+
+def test_a_keyboard_gets_from_a_score_to_the_raw_reply(page, drawn):
+    visit(page, drawn, "rankings/hostile/en/index.html")
+    assert page.locator(".name").all_inner_texts()[:4] == HOSTILE[:4]
+    page.locator(".score a").first.press("Enter")
+    expect(page.locator("details[open] tfoot")).to_contain_text("24.00")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator(":target pre")).to_contain_text(HOSTILE[0])
+
+
+def test_sliders_rank_again_as_the_method_would_and_the_state_changes_the_cost(page, sample_home):
+    visit(page, sample_home, f"{FRIDGES}/index.html")
+    published, rows = shown(page), document(sample_home, FRIDGES)["rows"]
+    energy = page.get_by_role("slider", name="Electricity use")
+    energy.press("Home")
+    largest = max(row["value: volume_ft3"] for row in rows)
+    volumes = {row["name"]: row["value: volume_ft3"] for row in rows}
+    assert shown(page) != published
+    for rank, name, score in shown(page):
+        assert int(rank) == 1 + sum(volume > volumes[name] for volume in volumes.values())
+        assert score == f"{100 * volumes[name] / largest:.2f}"
+    assert [int(row[0]) for row in shown(page)] == sorted(int(row[0]) for row in shown(page))
+    expect(page.get_by_role("status")).to_contain_text("not the published ranking")
+
+    page.get_by_role("slider", name="Capacity").press("Home")
+    expect(page.get_by_role("status")).to_contain_text("at least one criterion")
+    page.get_by_role("button", name="Reset").click()
+    expect(page.get_by_role("status")).to_be_empty()
+    assert shown(page) == published
+
+    cost = page.locator("td[data-kwh]").first
+    expect(cost).to_have_text(f"${rows[0]['five_year_cost_usd']:.2f}")
+    (cents,) = page.get_by_role("combobox").select_option(index=1)
+    assert float(cents) != rows[0]["price_cents_per_kwh"]
+    expect(cost).to_have_text(f"${rows[0]['kwh_per_year'] * float(cents) * 5 / 100:.2f}")
+
+
+def test_a_certificate_is_found_by_its_number_however_it_is_typed(page, drawn):
+    number = certificate_folder(drawn, "brands").split("/")[1]
+    visit(page, drawn, "verify.html")
+    field = page.get_by_label("Certificate number")
+    field.fill("../../index")
+    field.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("No certificate here has that number")
+    field.fill(f" {number.lower().replace('-', ' ')} ")
+    field.press("Enter")
+    expect(page.locator("h1")).to_have_text("Tesla")
