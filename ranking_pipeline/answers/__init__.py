@@ -1,7 +1,19 @@
 """From a model's reply to its ranked entries. A bad reply is a result, never an error."""
 
-from ranking_pipeline.answers.entries import Entry, Reading
-from ranking_pipeline.answers.reading import parse_answer, read_answer, read_json
+from ranking_pipeline.answers.entries import DOUBTFUL_BELOW, Entry, Outcome, Reading
+from ranking_pipeline.answers.reading import parse_answer, read_answer, read_answers, read_json
 from ranking_pipeline.answers.reply import MAX_ANSWER_CHARS
+from ranking_pipeline.answers.version import fingerprint
 
-__all__ = ["MAX_ANSWER_CHARS", "Entry", "Reading", "parse_answer", "read_answer", "read_json"]
+__all__ = [
+    "DOUBTFUL_BELOW",
+    "MAX_ANSWER_CHARS",
+    "Entry",
+    "Outcome",
+    "Reading",
+    "fingerprint",
+    "parse_answer",
+    "read_answer",
+    "read_answers",
+    "read_json",
+]

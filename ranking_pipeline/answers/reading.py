@@ -1,5 +1,8 @@
 """Chooses between a reply's JSON and its text."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry, Reading
 from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
@@ -8,16 +11,29 @@ from ranking_pipeline.answers.reply import Unreadable, visible_text
 from ranking_pipeline.answers.text_entries import text_entries
 
 
-def parse_answer(text: str) -> list[Entry]:
-    """The answer's entries in rank order; none if it is unusable."""
-    return list(read_answer(text).entries)
+def parse_answer(text: str, *, question: str | None = None, kind: str | None = None) -> list[Entry]:
+    """The answer's picks in rank order; none if it is unusable."""
+    return list(read_answer(text, question=question, kind=kind).entries)
 
 
-def read_answer(text: str) -> Reading:
+def read_answer(text: str, *, question: str | None = None, kind: str | None = None) -> Reading:
     try:
-        return _read(visible_text(text))
+        reading = _read(visible_text(text))
     except Unreadable as cause:
-        return Reading((), "none", str(cause))
+        return Reading((), "none", str(cause), "unreadable")
+    return replace(reading, entries=tuple(_located(entry, text) for entry in reading.entries))
+
+
+def read_answers(
+    texts: Iterable[str], *, question: str | None = None, kind: str | None = None
+) -> list[Reading]:
+    """The readings of one evaluation's answers. Their order changes no reading."""
+    return [read_answer(text, question=question, kind=kind) for text in texts]
+
+
+def _located(entry: Entry, text: str) -> Entry:
+    start = text.find(entry.name)
+    return entry if start < 0 else replace(entry, start=start, end=start + len(entry.name))
 
 
 def read_json(text: str) -> object | None:
@@ -43,8 +59,9 @@ def _read(text: str) -> Reading:
     if reading:
         return reading
     if wording.REFUSAL.search(text):
-        raise Unreadable("the model refused or said that it does not know")
-    raise Unreadable("the JSON lists no items" if answers else "the answer names no items")
+        return Reading((), "none", "the model refused or said that it does not know", "refusal")
+    problem = "the JSON lists no items" if answers else "the answer names no items"
+    return Reading((), "none", problem, "names_nobody")
 
 
 def _text_reading(text: str) -> Reading | None:
