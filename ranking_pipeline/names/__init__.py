@@ -5,6 +5,7 @@ from ranking_pipeline.names.known import match_known
 from ranking_pipeline.names.merging import merge_mentions, same_entity
 from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NamePair, NearMiss
 from ranking_pipeline.names.spelling import spelling_key
+from ranking_pipeline.names.version import fingerprint
 from ranking_pipeline.names.vocabulary import VOCABULARY_LISTS
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Merging",
     "NamePair",
     "NearMiss",
+    "fingerprint",
     "group_spellings",
     "match_known",
     "merge_mentions",
