@@ -1,4 +1,4 @@
-"""The `ranking-pipeline` command: the `app` of every module in `commands`."""
+"""The `ranking-pipeline` command: the `app` of every module in `commands`, and of every method."""
 
 import pkgutil
 import sys
@@ -8,6 +8,8 @@ import typer
 
 from ranking_pipeline.cli import commands
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import methods_with
 from ranking_pipeline.core.terminal import complain
 
 
@@ -18,10 +20,24 @@ def build_app() -> typer.Typer:
         add_completion=False,
         # Typer's own tracebacks can print local variables, and with them a key.
         pretty_exceptions_enable=False,
+        context_settings={"obj": run_job},
     )
     for module in pkgutil.iter_modules(commands.__path__):
         root.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+    for method in methods_with("commands"):
+        root.add_typer(method.commands.app)
     return root
+
+
+def run_job(home: Home, job: str, /, **options: object) -> bool:
+    """The `JobRunner` that the methods' commands are handed."""
+    from ranking_pipeline.cli.runner import open_runner
+    from ranking_pipeline.defs.jobs import PUBLISHING_JOB
+
+    with open_runner(home) as runner:
+        runner.run(job, **options)
+        runner.run(PUBLISHING_JOB.name)
+    return not runner.failed
 
 
 def main() -> None:

@@ -5,12 +5,14 @@ asked for, so a command that only prints a ranking does not wait for the scoring
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, Protocol, cast
 
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
 
 if TYPE_CHECKING:
+    from ranking_pipeline.core.commands import CommandsPart
     from ranking_pipeline.core.config.topic_base import TopicPart
     from ranking_pipeline.core.schema import TablesPart
 
@@ -24,6 +26,9 @@ class Method(Protocol):
 
     tables: "TablesPart"
     """The tables that it stores."""
+
+    commands: "CommandsPart"
+    """The commands that it adds to the command line. A method may leave this part out."""
 
 
 class _MethodFolder:
@@ -40,3 +45,8 @@ def method_named(name: str) -> Method:
 
 def all_methods() -> list[Method]:
     return [method_named(name) for name in METHOD_FOLDERS]
+
+
+def methods_with(part: str) -> list[Method]:
+    """The methods whose folder has this optional part."""
+    return [method for method in all_methods() if find_spec(f"{method.package}.{part}")]

@@ -6,19 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
+from ranking_pipeline.core.commands import JobRunner, job_runner
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.terminal import HomeOption, complain, say
-from ranking_pipeline.measured.topic import MeasuredSettings
 
-app = typer.Typer()
-research = typer.Typer(invoke_without_command=True)
-app.add_typer(research, name="research")
+app = typer.Typer(invoke_without_command=True)
 
 _DETAILS = {"evidence": "Evidence", "decision": "Helps decide", "computed_number": "Computed here"}
 
 
-@research.callback()
+@app.callback()
 def propose(
     context: typer.Context,
     new: Annotated[
@@ -39,12 +37,14 @@ def propose(
 ) -> None:
     """List the measured pages that the agents propose, each with a preview of its ranking."""
     if context.invoked_subcommand:
-        context.obj = folder
+        context.meta["home"] = folder
         return
     from ranking_pipeline.measured.agents.proposals import decide_proposals
 
     home = Home.find(folder)
-    finished = _research(home, seeds or [], searches, again) if new or seeds or searches or again else True
+    finished = True
+    if new or seeds or searches or again:
+        finished = _research(job_runner(context), home, seeds or [], searches, again)
     proposals = decide_proposals(home).to_dicts()
     for status in ("dropped", "waiting", "accepted", "proposed"):
         for proposal in proposals:
@@ -57,7 +57,7 @@ def propose(
     raise typer.Exit(0 if finished else 1)
 
 
-@research.command()
+@app.command()
 def accept(
     context: typer.Context,
     names: Annotated[list[str], typer.Argument(metavar="NAME...", help="As `research` lists it.")],
@@ -66,20 +66,20 @@ def accept(
     """Write a proposal's topic file. The next run checks and publishes the page."""
     from ranking_pipeline.measured.agents import proposals
 
-    home = Home.find(folder or context.obj)
+    home = Home.find(folder or context.meta["home"])
     for name in names:
         topic = proposals.accept(home, name)
         say(f"Wrote {home.topics / topic}.toml. `ranking-pipeline run {topic}` checks and publishes it.")
 
 
-def _research(home: Home, seeds: Sequence[str], searches: Path | None, again: bool) -> bool:
+def _research(
+    run_job: JobRunner, home: Home, seeds: Sequence[str], searches: Path | None, again: bool
+) -> bool:
     """Whether every search and draft has been dealt with."""
-    from ranking_pipeline.cli.runner import open_runner
     from ranking_pipeline.core.config.settings import load_settings
-    from ranking_pipeline.defs.agents import RESEARCH_JOB
-    from ranking_pipeline.defs.jobs import PUBLISHING_JOB
     from ranking_pipeline.measured.agents import research as steps
     from ranking_pipeline.measured.agents.proposals import current_proposals
+    from ranking_pipeline.measured.topic import MeasuredSettings
 
     settings = load_settings(home, MeasuredSettings).agents
     if settings.researcher is None:
@@ -93,12 +93,10 @@ def _research(home: Home, seeds: Sequence[str], searches: Path | None, again: bo
         complain(problem)
     if not steps.stored_searches(home) and not settings.seed_phrases:
         raise UserError("there are no searches to research. Give --seed PHRASE or --searches FILE.")
-    with open_runner(home) as runner:
-        runner.run(RESEARCH_JOB.name, new_evaluation=again)
-        runner.run(PUBLISHING_JOB.name)
+    succeeded = run_job(home, "research", new_evaluation=again)
     waiting = any(proposal["status"] == "waiting" for proposal in current_proposals(home))
     return not (
-        trouble or runner.failed or waiting or not steps.stored_searches(home) or steps.unresearched(home)
+        trouble or not succeeded or waiting or not steps.stored_searches(home) or steps.unresearched(home)
     )
 
 
