@@ -14,6 +14,7 @@ from ranking_pipeline.core.method_list import METHOD_FOLDERS
 if TYPE_CHECKING:
     from ranking_pipeline.core.commands import CommandsPart
     from ranking_pipeline.core.config.topic_base import TopicPart
+    from ranking_pipeline.core.proof import CertificatePart
     from ranking_pipeline.core.schema import TablesPart
 
 
@@ -29,6 +30,9 @@ class Method(Protocol):
 
     commands: "CommandsPart"
     """The commands that it adds to the command line. A method may leave this part out."""
+
+    certificate: "CertificatePart"
+    """What its certificates state, and how they are checked."""
 
 
 class _MethodFolder:

@@ -4,10 +4,23 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+from ranking_pipeline.core import snapshots
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.proof import Columns, Mismatch, Proof, Rows, require_ranked
+from ranking_pipeline.core.proof import (
+    Columns,
+    Exclusions,
+    Mismatch,
+    Proof,
+    Rows,
+    RulesVersion,
+    require_ranked,
+    require_same,
+    require_sums,
+)
 from ranking_pipeline.measured import page
+from ranking_pipeline.measured.catalogue import stored_catalogue
+from ranking_pipeline.measured.datasets import Dataset
 from ranking_pipeline.measured.results import HASHED_RESULTS, recompute_results_hash, results_hash
 from ranking_pipeline.measured.tables import CRITERION_SCORES, DOWNLOADS, MEASURED_SCORES, PAGE_FACTS
 
@@ -17,10 +30,20 @@ RESULTS: Columns = {
     **HASHED_RESULTS,
     **{table: (*HASHED_RESULTS[table], "item_id") for table in (MEASURED_SCORES, CRITERION_SCORES)},
 }
+ITEMS_QUERY = """
+    SELECT snapshot_id, item_id, name, rank, record_ids, listings || record_ids AS other_names
+    FROM every_revision.measured_scores
+"""
+rows_of = snapshots.rows_of
 
 
-def rules_versions(proof: Proof) -> tuple[int, int]:
-    return proof.settings["recipe"]["rules_version"], page.RULES_VERSION
+def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) -> Proof:
+    """A measured page rests on no answers."""
+    return proof
+
+
+def rules_versions(proof: Proof) -> tuple[RulesVersion, RulesVersion]:
+    return RulesVersion(proof.settings["recipe"]["rules_version"]), RulesVersion(page.RULES_VERSION)
 
 
 def hash_inputs(proof: Proof) -> str:
@@ -35,8 +58,28 @@ def hash_results(rows: Rows) -> str:
     return results_hash(rows)
 
 
-def check_arithmetic(rows: Rows) -> None:
-    require_ranked(rows[MEASURED_SCORES], rows[CRITERION_SCORES], "points", "item_id")
+def check_credits(proof: Proof) -> str:
+    downloads = {hashlib.sha256(data).hexdigest(): data for data in proof.rows[DOWNLOADS]["data"]}
+    dataset = Dataset.model_validate(proof.settings["recipe"]["dataset"])
+    products = downloads[proof.settings["recipe"]["list_sha256"]]
+    listed = {each.listing.record_id for each in stored_catalogue(products, dataset).product_list.products}
+    for name, record_ids in proof.rows[MEASURED_SCORES].select("name", "record_ids").rows():
+        if not record_ids or not listed.issuperset(record_ids):
+            raise Mismatch(f"{name} is ranked, but its record ids are not in the product list")
+    return "each ranked model's record ids are in the product list"
+
+
+def check_arithmetic(proof: Proof) -> str:
+    scores, parts = proof.rows[MEASURED_SCORES], proof.rows[CRITERION_SCORES]
+    for position, criterion in enumerate(proof.settings["recipe"]["criteria"], 1):
+        rows = parts.filter(position=position).select("name", "value", "points").rows()
+        best = (min if criterion["best"] == "lowest" else max)(value for _, value, _ in rows)
+        for name, value, points in rows:
+            share = 1.0 if value == best else min(value, best) / max(value, best)
+            require_same(points, share * criterion["weight"], f"the points of {name}", "its value gives")
+    require_sums(scores, parts, "points", "item_id")
+    require_ranked(scores)
+    return "the points follow from the values and weights, and the scores and ranks from the points"
 
 
 def check_derivation(proof: Proof) -> None:

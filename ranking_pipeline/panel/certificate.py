@@ -1,17 +1,29 @@
-"""Certificates of the two panel methods."""
+"""What the certificates of the panel methods share. Each method adds the formula of its score."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
 
+from ranking_pipeline.core import snapshots
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.ids import DECIDING_FIELDS, reply_id
-from ranking_pipeline.core.proof import Columns, Mismatch, Proof, Rows, require_ranked, require_same
+from ranking_pipeline.core.proof import (
+    Columns,
+    Mismatch,
+    Proof,
+    Rows,
+    RulesVersion,
+    require_ranked,
+    require_same,
+    require_sums,
+)
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.excluded_answers import without_excluded as without_excluded
 from ranking_pipeline.panel.item_ids import with_item_ids
+from ranking_pipeline.panel.quoting import AnswerWords
 from ranking_pipeline.panel.rules import choices as rules
 from ranking_pipeline.panel.rules.evidence import Evidence, revision, thaw_settings
 from ranking_pipeline.panel.stages import HASHED_RESULTS, STAGES, Stages, results_hashes
@@ -27,17 +39,31 @@ RESULTS: Columns = {
     PICKS: (*HASHED_RESULTS[PICKS], "raw_name"),
     RAW_RESPONSES: ("reply_id", "parse_path", "usable", "cause"),
 }
+ITEMS_QUERY = """
+    SELECT snapshot_id, item_id, name, rank, []::TEXT[] AS record_ids, other_names
+    FROM every_revision.scores
+    LEFT JOIN (
+        SELECT snapshot_id, canonical_name AS name, list(raw_name) AS other_names
+        FROM every_revision.normalised_names GROUP BY ALL
+    ) USING (snapshot_id, name)
+"""
+rows_of = snapshots.rows_of
 
 
-def rules_versions(proof: Proof) -> tuple[int, int]:
-    return proof.settings["rules"]["version"], rules.RULES_VERSION
+def rules_versions(proof: Proof) -> tuple[RulesVersion, RulesVersion]:
+    frozen = proof.settings["rules"]
+    today = rules.Rules(method=frozen["method"], kind=frozen["kind"]).model_dump()
+    today["version"] = rules.RULES_VERSION
+    then, now = (RulesVersion(each["version"], each.get("fingerprint") or "") for each in (frozen, today))
+    return then, now
 
 
 def hash_inputs(proof: Proof) -> str:
-    ids = []
+    ids, left_out = [], {*proof.left_out.answers, *proof.left_out.quoting}
     for table in EVIDENCE:
         for reply in proof.rows[table].iter_rows(named=True):
-            if reply_id(reply) != reply["reply_id"]:
+            # An id stands for the row that was left out, and only the whole row can confirm it.
+            if reply["reply_id"] not in left_out and reply_id(reply) != reply["reply_id"]:
                 whose = reply.get("model") or reply.get("name")
                 raise Mismatch(f"{table.name}: the reply for {whose} was altered; it does not give its id")
             ids.append(reply["reply_id"])
@@ -49,8 +75,51 @@ def hash_results(rows: Rows) -> str:
     return results_hashes(as_one)[""]
 
 
-def check_arithmetic(rows: Rows) -> None:
-    require_ranked(rows[SCORES], rows[PICKS], "contribution", "name")
+def check_credits(proof: Proof) -> str:
+    answers = {
+        model: AnswerWords(reply["text"])
+        for model, reply in voting_replies(proof).items()
+        if reply["reply_id"] not in proof.left_out.answers
+    }
+    for pick in proof.rows[PICKS].iter_rows(named=True):
+        model, name = pick["model"], pick["raw_name"]
+        if model in answers and not answers[model].has_in_parts(name):
+            raise Mismatch(f"{model} is credited with '{name}', which is not in its answer")
+    return "each credited pick stands in its model's raw answer"
+
+
+def check_totals(proof: Proof) -> None:
+    picks, scores = proof.rows[PICKS], proof.rows[SCORES]
+    if picks.select("model", "name").is_duplicated().any() or (picks["rank"] < 1).any():
+        raise Mismatch("a model has two picks of one item, or a pick above its first place")
+    require_sums(scores, picks, "contribution", "name")
+    require_ranked(scores)
+
+
+def voting_replies(proof: Proof) -> dict[str, dict[str, Any]]:
+    """Each model's one usable reply."""
+    usable = _replies(proof).filter("usable")
+    if usable["model"].is_duplicated().any():
+        raise Mismatch("one model votes twice")
+    if strangers := set(proof.rows[PICKS]["model"]) - set(usable["model"]):
+        raise Mismatch(f"{min(strangers)} is credited with picks, but has no usable answer")
+    return {reply["model"]: reply for reply in usable.iter_rows(named=True)}
+
+
+def panel_weights(proof: Proof) -> dict[str, float]:
+    """The weights that were frozen when the evaluation was opened, or else those of the imported answers."""
+    terms = proof.settings["terms"]
+    imported = dict(proof.rows[REPLIES].sort("weight").select("model", "weight").iter_rows())
+    return imported | dict(zip(terms["panel"], terms["weights"], strict=True))
+
+
+def _replies(proof: Proof) -> pl.DataFrame:
+    return (
+        proof.rows[REPLIES]
+        .unique("reply_id")
+        .join(proof.rows[RAW_RESPONSES].select(RESULTS[RAW_RESPONSES]), on="reply_id", how="left")
+        .sort("model", "answered_at", "attempt", "reply_id")
+    )
 
 
 def check_derivation(proof: Proof) -> None:
@@ -79,14 +148,7 @@ def _stages(proof: Proof) -> Stages:
 def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:
     name = item["name"]
     terms, scores = proof.settings["terms"], proof.rows[SCORES].drop_nulls("rank")
-    replies = (
-        proof.rows[REPLIES]
-        .unique("reply_id")
-        .join(proof.rows[RAW_RESPONSES].select(RESULTS[RAW_RESPONSES]), on="reply_id", how="left")
-        .sort("model", "answered_at", "attempt", "reply_id")
-    )
-    weights = dict(replies.sort("weight").select("model", "weight").iter_rows())
-    weights |= dict(zip(terms["panel"], terms["weights"], strict=True))
+    replies = _replies(proof)
     picks = proof.rows[PICKS].filter(name=name).rows_by_key("model", named=True, unique=True)
     voted = set(replies.filter("usable")["model"])
     return {
@@ -105,7 +167,7 @@ def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:
                 "raw_name": picks.get(model, {}).get("raw_name"),
                 "contribution": picks.get(model, {}).get("contribution", 0.0),
             }
-            for model, weight in sorted(weights.items())
+            for model, weight in sorted(panel_weights(proof).items())
         ],
         "replies": replies.select("model", "answered_at", *RESULTS[RAW_RESPONSES], "text").to_dicts(),
     }

@@ -8,11 +8,12 @@ import polars as pl
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.proof import Rows
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import rests_on
-from ranking_pipeline.publish.certificates.methods import METHODS, read_proof
+from ranking_pipeline.publish.certificates.stored import read_proof
 from ranking_pipeline.publish.damage import damaged_files, intact_snapshots
 from ranking_pipeline.publish.warehouse import remembered as warehouse_copy
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
@@ -73,7 +74,7 @@ def _restore(home: Home, file: str, snapshots: list[dict[str, Any]]) -> bool:
 
 
 def _from_evidence(home: Home, snapshot: Snapshot) -> Rows:
-    method = METHODS[snapshot["method"]]
+    method = method_named(snapshot["method"]).certificate
     try:
         evidence = read_proof(Record(home), snapshot, with_results=False)
         then, now = method.rules_versions(evidence)
@@ -84,14 +85,19 @@ def _from_evidence(home: Home, snapshot: Snapshot) -> Rows:
 
 def _from_warehouse(home: Home, snapshot: Snapshot, table: Table) -> pl.DataFrame | None:
     """For what today's rules cannot give: an earlier version's results, or rows that depend on history."""
-    wanted = {table, *METHODS[snapshot["method"]].RESULTS}
+    wanted = {table, *method_named(snapshot["method"]).certificate.RESULTS}
     return _if_as_hashed(snapshot, warehouse_copy.stage_rows(home, snapshot["snapshot_id"], wanted)).get(
         table
     )
 
 
 def _if_as_hashed(snapshot: Snapshot, rows: Rows) -> Rows:
-    return rows if rows and METHODS[snapshot["method"]].hash_results(rows) == snapshot["results_hash"] else {}
+    return (
+        rows
+        if rows
+        and method_named(snapshot["method"]).certificate.hash_results(rows) == snapshot["results_hash"]
+        else {}
+    )
 
 
 def _table(file: str) -> Table:

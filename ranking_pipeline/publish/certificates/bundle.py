@@ -8,10 +8,10 @@ import polars as pl
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.proof import Proof
 from ranking_pipeline.core.record import FORMAT, Record
 from ranking_pipeline.core.schema import BYTES, DATE, TEXT, TIME, Table
-from ranking_pipeline.publish.certificates.methods import METHODS
 from ranking_pipeline.publish.certificates.stored import proof_of, read_certificate
 
 MAX_BUNDLE_BYTES = 256 << 20
@@ -47,7 +47,7 @@ def read_bundle(data: bytes) -> tuple[dict[str, Any], str, Proof]:
             f"it says format {document['format']}, and this version reads up to format {FORMAT}. "
             "Upgrade ranking-pipeline to check it."
         )
-    method = METHODS[document["method"]]
+    method = method_named(document["method"]).certificate
     rows = {
         table: _frame(table, columns, bundle["tables"][table.name])
         for table, columns in {**method.EVIDENCE, **method.RESULTS}.items()

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from ranking_pipeline.core.hashing import canonical_json, digest
-from ranking_pipeline.core.proof import Mismatch, Proof, require_same
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.proof import CertificatePart, Mismatch, Proof, require_same
 from ranking_pipeline.core.snapshots import SNAPSHOT_ID_LENGTH, content_hash
-from ranking_pipeline.publish.certificates.methods import METHODS, Method
 from ranking_pipeline.publish.certificates.numbers import number_of
 
 # The issuer's word: the document's hash covers these, but the number does not.
 _AS_ISSUED = ("format", "issued_at", "shown_as", "notice")
 
 
-def check_snapshot(method: Method, proof: Proof) -> list[str]:
+def check_snapshot(method: CertificatePart, proof: Proof) -> list[str]:
     snapshot = proof.snapshot
     content = content_hash(snapshot["revision"], snapshot["results_hash"])
     if (content, content[:SNAPSHOT_ID_LENGTH]) != (snapshot["content_hash"], snapshot["snapshot_id"]):
@@ -24,7 +24,8 @@ def check_snapshot(method: Method, proof: Proof) -> list[str]:
             "evidence was altered, added or removed, or the settings were changed: "
             "they do not give the snapshot's revision"
         )
-    method.check_arithmetic(proof.rows)
+    method.check_arithmetic(proof)
+    method.check_credits(proof)
     then, now = method.rules_versions(proof)
     if then == now:
         method.check_derivation(proof)
@@ -33,14 +34,15 @@ def check_snapshot(method: Method, proof: Proof) -> list[str]:
     if then == now:
         return []
     return [
-        f"Not re-derived: scored under version {then} of the rules, and this release has version {now}. The "
-        "evidence and the results match their hashes, and the scores add up. That this evidence gives these "
-        f"results was not checked; a release with version {then} of the rules checks that."
+        f"Not re-derived: scored under version {then.number} of the rules, and this release has version "
+        f"{now.number}. The evidence and the results match their hashes, and the scores add up. "
+        "That this evidence gives these "
+        f"results was not checked; a release with version {then.number} of the rules checks that."
     ]
 
 
 def check_certificate(document: Mapping[str, Any], document_hash: str, proof: Proof) -> list[str]:
-    method = METHODS[document["method"]]
+    method = method_named(document["method"]).certificate
     if number_of(proof.snapshot["content_hash"], document) != document["number"]:
         raise Mismatch(f"the number {document['number']} does not belong to this snapshot and name")
     unchecked = check_snapshot(method, proof)

@@ -5,12 +5,12 @@ import json
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.core.record import FORMAT, Record
 from ranking_pipeline.publish.certificates.lookup import Found, find_item
-from ranking_pipeline.publish.certificates.methods import METHODS, read_proof
 from ranking_pipeline.publish.certificates.numbers import number_of
-from ranking_pipeline.publish.certificates.stored import Certificate, read_certificate
+from ranking_pipeline.publish.certificates.stored import Certificate, read_certificate, read_proof
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES
 from ranking_pipeline.publish.publisher import publish
 
@@ -42,7 +42,7 @@ def merged_with(home: Home, certificate: Certificate) -> list[str]:
 
 def _draft(record: Record, found: Found, number: str) -> Certificate:
     proof = read_proof(record, found.snapshot)
-    document = METHODS[found.snapshot["method"]].statement(proof, found.item) | {
+    document = method_named(found.snapshot["method"]).certificate.statement(proof, found.item) | {
         "format": FORMAT,
         "number": number,
         "snapshot": proof.snapshot,

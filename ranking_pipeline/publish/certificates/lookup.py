@@ -6,37 +6,33 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
+from ranking_pipeline.publish.damage import snapshot_tables
 
 _SNAPSHOTS = """
     SELECT stored.*, notice
-    FROM (FROM snapshots UNION ALL FROM measured_snapshots) AS stored JOIN topics USING (topic)
+    FROM ({snapshots}) AS stored JOIN topics USING (topic)
     WHERE topic = ? AND snapshot_id IN (SELECT snapshot_id FROM published_rankings)
     ORDER BY list_position(languages, language)
 """
 # `closeness` orders an item's names: as scored, as shown, as a model or a listing gave it, and as it has been
 # scored in the topic's other evaluations.
 _NAMES = """
-    WITH scored AS (
-        SELECT snapshot_id, item_id, name, rank, [] AS record_ids FROM every_revision.scores
-        UNION ALL SELECT snapshot_id, item_id, name, rank, record_ids FROM every_revision.measured_scores
-    ),
-    items AS (FROM scored WHERE snapshot_id = $1),
+    WITH scored AS NOT MATERIALIZED ({items}),
+    items AS (SELECT *, count(*) OVER (PARTITION BY name) AS namesakes FROM scored WHERE snapshot_id = $1),
     -- A row merged for display stands for its best member, and its name is not that member's.
     shown AS (
         SELECT items.item_id, row.name AS row_name, if(len(members) = 1, row.name, items.name) AS shown_as
         FROM published_rankings AS row
-        JOIN items ON members[1] = items.name AND (method = 'brand_index' OR row.item_id = items.item_id)
+        JOIN items ON members[1] = items.name AND (namesakes = 1 OR row.item_id = items.item_id)
         WHERE row.snapshot_id = $1
     ),
     names AS (
         SELECT 1 AS closeness, name AS known_as, item_id FROM items
         UNION SELECT 2, row_name, item_id FROM shown
-        UNION SELECT 3, raw_name, item_id
-            FROM every_revision.normalised_names JOIN items USING (snapshot_id) WHERE canonical_name = name
-        UNION SELECT 3, unnest(listings || record_ids), item_id
-            FROM every_revision.measured_scores WHERE snapshot_id = $1
+        UNION SELECT 3, unnest(other_names), item_id FROM items
         UNION SELECT 4, name, item_id FROM scored SEMI JOIN items USING (item_id)
     )
     SELECT closeness, known_as, name, item_id, rank, record_ids, coalesce(shown_as, name) AS shown_as
@@ -56,7 +52,8 @@ def find_item(db: DuckDBPyConnection, topic: str, typed: str, language: str | No
     snapshots = _published(db, topic, language)
     known = []
     for snapshot in snapshots:
-        names = fetch(db, _NAMES, snapshot["snapshot_id"])
+        items = method_named(snapshot["method"]).certificate.ITEMS_QUERY
+        names = fetch(db, _NAMES.format(items=items), snapshot["snapshot_id"])
         known += names
         if (item := _meant(names, typed)) and item["rank"] is not None:
             return Found(snapshot, item)
@@ -71,7 +68,8 @@ def find_item(db: DuckDBPyConnection, topic: str, typed: str, language: str | No
 
 
 def _published(db: DuckDBPyConnection, topic: str, language: str | None) -> list[dict[str, Any]]:
-    snapshots = fetch(db, _SNAPSHOTS, topic)
+    stored = " UNION ALL ".join(f"FROM {table.name}" for table in snapshot_tables())
+    snapshots = fetch(db, _SNAPSHOTS.format(snapshots=stored), topic)
     if not snapshots:
         topics = [id_ for (id_,) in db.execute("SELECT topic FROM topics").fetchall()]
         if topic not in topics:

@@ -1,12 +1,13 @@
 """Certificates in the record, where each has its number as its scope."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.core.proof import Proof
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.proof import SNAPSHOT_FIELDS, Proof
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.publish.certificates.methods import read_proof
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES
 
 Certificate = dict[str, Any]
@@ -17,6 +18,13 @@ def read_certificate(record: Record, number: str) -> Certificate:
     if rows.is_empty():
         raise UserError(f"no certificate has the number {number} in {record.root}")
     return rows.sort("issued_at").row(0, named=True)
+
+
+def read_proof(record: Record, snapshot: Mapping[str, Any], *, with_results: bool = True) -> Proof:
+    method = method_named(snapshot["method"]).certificate
+    wanted = {**method.EVIDENCE, **(method.RESULTS if with_results else {})}
+    rows = {table: method.rows_of(record, table, snapshot).select(names) for table, names in wanted.items()}
+    return Proof({field: snapshot[field] for field in SNAPSHOT_FIELDS}, rows)
 
 
 def proof_of(record: Record, certificate: Certificate) -> Proof:

@@ -13,14 +13,14 @@ from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.files import read_bytes
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.proof import Mismatch, require_same
 from ranking_pipeline.core.record import REMEDY, DamageError, Record
 from ranking_pipeline.core.rounding import rounded
 from ranking_pipeline.core.snapshots import rests_on
 from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES, read_bundle
 from ranking_pipeline.publish.certificates.checks import check_certificate, check_snapshot
-from ranking_pipeline.publish.certificates.methods import METHODS, read_proof
-from ranking_pipeline.publish.certificates.stored import proof_of, read_certificate
+from ranking_pipeline.publish.certificates.stored import proof_of, read_certificate, read_proof
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES
 from ranking_pipeline.publish.certificates.warehouse_check import check_warehouse
 from ranking_pipeline.publish.damage import (
@@ -100,7 +100,9 @@ def verify_home(home: Home) -> Report:
     sound = 0
     for snapshot in _in_use(home, intact_snapshots(record, damage), lost):
         with report.checking(f"The snapshot {snapshot['snapshot_id']} of {snapshot['evaluation_id']}"):
-            report.notes += check_snapshot(METHODS[snapshot["method"]], read_proof(record, snapshot))
+            report.notes += check_snapshot(
+                method_named(snapshot["method"]).certificate, read_proof(record, snapshot)
+            )
             sound += 1
     report.passed.append(f"Snapshots that verify: {sound}")
     for number in record.scopes(CERTIFICATES):

@@ -95,7 +95,7 @@ TAMPERING = [
     ("brands", "tables.evaluations.0.normalisation_state", "ok", "results"),
     (FRIDGES, "certificate.five_year_cost_usd", 1.0, "the certificate, five_year_cost_usd"),
     (FRIDGES, "tables.downloads.0.data", base64.b64encode(b"a,b").decode(), "price file was altered"),
-    (FRIDGES, "tables.criterion_scores.0.value", 1.0, "stored results"),
+    (FRIDGES, "tables.criterion_scores.0.value", 1.0, "its value gives"),
     (FRIDGES, "tables.page_facts.0.updated_on", "2027-01-01", "stored results"),
 ]
 
@@ -130,14 +130,15 @@ def test_removing_the_notice_is_noticed(home, path):
 
 def test_a_forger_who_redoes_every_hash_is_caught_by_recomputing(home, path):
     bundle = changed(bundle_of(home, "pizza"), "tables.replies.0.text", "1. Gino's\n2. Bocce Club")
-    bundle["tables"]["replies"][0]["reply_id"] = reply_id(proof_in(bundle).rows[REPLIES].row(0, named=True))
+    new_id = reply_id(proof_in(bundle).rows[REPLIES].row(0, named=True))
+    bundle = json.loads(json.dumps(bundle).replace(bundle["tables"]["replies"][0]["reply_id"], new_id))
     document, snapshot = bundle["certificate"], bundle["certificate"]["snapshot"]
     snapshot["revision"] = panel.hash_inputs(proof_in(bundle))
     content = digest(snapshot["revision"], snapshot["results_hash"])
     snapshot |= {"content_hash": content, "snapshot_id": content[:16]}
     document["number"] = number_of(content, document)
     done = verify(path, with_new_hash(bundle))
-    assert done.returncode == 1 and "but the raw replies give" in done.stderr
+    assert done.returncode == 1 and "which is not in its answer" in done.stderr
 
 
 def test_what_is_no_bundle_gets_a_message(home, path):

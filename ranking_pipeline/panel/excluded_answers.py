@@ -1,0 +1,63 @@
+"""Takes the words of excluded answers out of a proof, and keeps the ids and figures that checks need."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from ranking_pipeline.core.proof import Exclusions, LeftOut, Proof
+from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.quoting import AnswerWords
+
+# The columns that can hold a model's words. In other evidence they are emptied, and the row's id remains.
+_WORDS = ("text", "names", "name")
+
+
+def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) -> Proof:
+    """An item that only excluded answers gave loses its name too, unless it is the certified one."""
+    replies = proof.rows[REPLIES]
+    excluded = {
+        reply["reply_id"]
+        for reply in replies.iter_rows(named=True)
+        if reply["text"] and any((reply["evaluation_id"], who) in exclusions for who in ("", reply["model"]))
+    }
+    if not excluded:
+        return proof
+    is_excluded = pl.col("reply_id").is_in(excluded)
+    kept = AnswerWords("\n".join(replies.filter(~is_excluded)["text"].drop_nulls()))
+    rows = proof.rows | {REPLIES: _emptied(replies, is_excluded, "text")}
+
+    quoting = []
+    for table, frame in rows.items():
+        if table.role == "log" and table != REPLIES:
+            ids = [row["reply_id"] for row in frame.iter_rows(named=True) if _quotes(row, excluded, kept)]
+            rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *_WORDS)
+            quoting += ids
+
+    # A result row is an excluded answer's own if the columns that it shares with that answer agree.
+    owners = replies.filter(is_excluded)
+    results = [table for table, frame in rows.items() if table.role == "stage" and "name" in frame.columns]
+    still_picked = {certified_name}
+    for table in (table for table in results if "raw_name" in rows[table].columns):
+        keys = [key for key in ("reply_id", "evaluation_id", "model") if key in rows[table].columns]
+        is_own = pl.struct(keys).is_in(owners.select(keys).to_struct().implode())
+        still_picked |= set(rows[table].filter(~is_own)["name"])
+        rows[table] = _emptied(rows[table], is_own, "raw_name")
+
+    names = dict.fromkeys(name for table in results for name in rows[table]["name"])
+    gone = [name for name in names if name not in still_picked and not kept.has(name)]
+    stand_ins = {name: f"[left out {number}]" for number, name in enumerate(gone, 1)}
+    rows |= {table: rows[table].with_columns(pl.col("name").replace(stand_ins)) for table in results if gone}
+    return replace(proof, rows=rows, left_out=LeftOut(sorted(excluded), sorted(set(quoting)), len(gone)))
+
+
+def _quotes(row: Mapping[str, Any], excluded: Set[str], kept: AnswerWords) -> bool:
+    """Whether a row of other evidence is about an excluded answer, or about a name that no other gave."""
+    names = filter(None, [row.get("name"), *(row.get("names") or ())])
+    about_answer = any(value in excluded for value in row.values() if isinstance(value, str))
+    return about_answer or not all(map(kept.has_in_parts, names))
+
+
+def _emptied(frame: pl.DataFrame, where: pl.Expr, *columns: str) -> pl.DataFrame:
+    return frame.with_columns(pl.when(~where).then(pl.col(name)) for name in columns if name in frame.columns)
