@@ -8,7 +8,7 @@ from ranking_pipeline.core.hashing import digest
 # What a result can depend on, in a panel reply, a normaliser reply or a place look-up.
 DECIDING_FIELDS = (
     "evaluation_id", "model", "attempt", "answered_at", "weight", "text", "problem", "finish_reason",
-    "searched", "by_schema", "names", "name", "looked_up_at", "verdict",
+    "searched", "by_schema", "names", "name", "looked_up_at", "verdict", "sample",
 )  # fmt: skip
 
 

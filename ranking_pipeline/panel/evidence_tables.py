@@ -15,6 +15,12 @@ from ranking_pipeline.core.tables import (
 
 REPLY_ID = Column("reply_id", TEXT, "Hash of the reply's fields that can decide a result.")
 WEIGHT = Column("weight", NUMBER, "The model's weight in this evaluation.", within=(0, MAX_WEIGHT))
+SAMPLE = Column(
+    "sample",
+    TEXT,
+    "Tells one model's answers in one evaluation apart: 1, 2, 3, or an export's own label. Null counts as 1.",
+    nullable=True,
+)
 
 OPENINGS = Table(
     "openings",
@@ -46,6 +52,7 @@ REPLIES = Table(
         *CALL_COLUMNS,
         Column("source", TEXT, "The endpoint, or the imported file."),
         OUTCOME,
+        SAMPLE,
     ),
     key=("reply_id",),
 )

@@ -20,16 +20,18 @@ _NOT_WHOLE = {
 }
 # Entries become a frame this many replies at a time, since as dicts they take ten times the memory.
 _REPLIES_PER_CHUNK = 5000
+# Samples whose labels are not numbers have no order of their own, so they go by their time.
+_SAMPLE_NUMBER = pl.col("sample").fill_null("1").cast(pl.Int64, strict=False)
 
 
 def read_replies(
     replies: pl.DataFrame, terms: pl.DataFrame, method: PanelMethod
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`raw_responses` and `parsed_entries`. A model's first usable reply is its vote."""
+    """`raw_responses` and `parsed_entries`. A model's first usable sample is its vote."""
     in_order = (
         replies.unique("reply_id")
         .join(terms.select("evaluation_id", "list_size", "excluded_models"), on="evaluation_id")
-        .sort("evaluation_id", "model", "answered_at", "attempt", "reply_id")
+        .sort("evaluation_id", "model", _SAMPLE_NUMBER, "answered_at", "attempt", "reply_id")
     )
     responses, entries = [RAW_RESPONSES.frame()], [PARSED_ENTRIES.frame()]
     last_voter = None

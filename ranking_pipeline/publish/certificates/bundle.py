@@ -30,12 +30,16 @@ def bundle_bytes(home: Home, number: str) -> bytes:
     bundle = {
         "certificate": json.loads(certificate["document"]),
         "document_hash": certificate["document_hash"],
-        "tables": {
-            table.name: rows.with_columns(pl.col(pl.Binary).bin.encode("base64")).to_dicts()
-            for table, rows in proof_of(record, certificate).rows.items()
-        },
+        "tables": {table.name: _as_json(rows) for table, rows in proof_of(record, certificate).rows.items()},
     }
     return json.dumps(bundle, ensure_ascii=False, indent=1, default=str).encode()
+
+
+def _as_json(rows: pl.DataFrame) -> list[dict[str, Any]]:
+    # Answers with no `sample` are written without one, so that earlier releases' bundles keep their bytes.
+    if "sample" in rows.columns and rows["sample"].is_null().all():
+        rows = rows.drop("sample")
+    return rows.with_columns(pl.col(pl.Binary).bin.encode("base64")).to_dicts()
 
 
 def read_bundle(data: bytes) -> tuple[dict[str, Any], str, Proof]:
@@ -58,7 +62,11 @@ def read_bundle(data: bytes) -> tuple[dict[str, Any], str, Proof]:
 def _frame(table: Table, columns: Sequence[str], rows: list[dict[str, Any]]) -> pl.DataFrame:
     types = {name: table.schema[name] for name in columns}
     as_written = {name: TEXT if dtype in _FROM_TEXT else dtype for name, dtype in types.items()}
-    frame = pl.DataFrame({name: [row[name] for row in rows] for name in columns}, schema=as_written)
+    # A bundle from an earlier release lacks the nullable columns that were added since.
+    absent = {column.name: None for column in table.columns if column.nullable}
+    frame = pl.DataFrame(
+        {name: [(absent | row)[name] for row in rows] for name in columns}, schema=as_written
+    )
     return frame.with_columns(
         _FROM_TEXT[dtype](pl.col(name)) for name, dtype in types.items() if dtype in _FROM_TEXT
     )
