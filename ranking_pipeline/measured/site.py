@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.open_data import columns, data_files
 from ranking_pipeline.core.pages.parts import Files, Part
 from ranking_pipeline.core.pages.reading import Row, grouped, listed, snapshot_tables
@@ -37,7 +37,7 @@ def measured_parts(rankings: Sequence[Row]) -> Iterator[Part]:
             yield Part(ranking, _draw_measured)
 
 
-def _draw_measured(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) -> Iterator[Files]:
+def _draw_measured(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
     stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
     evaluations = listed(ranking["evaluation_id"] for ranking in rankings)
     states = grouped(fetch(db, _STATE_PRICES.format(evaluations=evaluations)), "evaluation_id")
@@ -64,8 +64,10 @@ def _draw_measured(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) ->
             "states": states[ranking["evaluation_id"]],
         }
         yield (
-            pen.draw("measured.html", f"{folder}/index.html", language, **shown, faq=faq, json_ld=json_ld)
-            | pen.draw("listings.html", f"{folder}/listings.html", language, **shown)
+            renderer.draw(
+                "measured/ranking.html", f"{folder}/index.html", language, **shown, faq=faq, json_ld=json_ld
+            )
+            | renderer.draw("measured/evidence.html", f"{folder}/listings.html", language, **shown)
             | _open_data(ranking, rows, tables)
         )
 

@@ -6,7 +6,7 @@ from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.pages.charts import history_chart
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.open_data import columns, data_files
 from ranking_pipeline.core.pages.parts import Files, Part
 from ranking_pipeline.core.pages.reading import Row, grouped, listed, snapshot_tables
@@ -62,14 +62,14 @@ def panel_parts(home: Home, db: DuckDBPyConnection, rankings: Sequence[Row]) -> 
             yield Part(ranking | beside, _draw_brand_index)
 
 
-def _draw_consensus(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) -> Iterator[Files]:
+def _draw_consensus(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
     stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
     for ranking in rankings:
         tables = stages[ranking["snapshot_id"]]
         scores = {score["name"]: score for score in tables["scores"]}
         rows = [row | columns(scores[row["members"][0]], *_PARTS) for row in _with_evidence(ranking, tables)]
         yield _files(
-            pen,
+            renderer,
             ranking,
             rows,
             tables,
@@ -80,7 +80,7 @@ def _draw_consensus(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) -
         )
 
 
-def _draw_brand_index(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row]) -> Iterator[Files]:
+def _draw_brand_index(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
     stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
     past_ids = listed(past["snapshot_id"] for ranking in rankings for past in ranking["history"])
     past_rows = grouped(fetch(db, f"FROM snapshot_rankings WHERE snapshot_id IN ({past_ids})"), "snapshot_id")
@@ -92,7 +92,7 @@ def _draw_brand_index(db: DuckDBPyConnection, pen: Pen, rankings: Sequence[Row])
             for past in ranking["history"]
         ]
         chart = history_chart(rows, history) if len(history) > 1 else None
-        yield _files(pen, ranking, rows, tables, data_columns=["members"], history=history, chart=chart)
+        yield _files(renderer, ranking, rows, tables, data_columns=["members"], history=history, chart=chart)
 
 
 def _with_evidence(ranking: Row, tables: dict[str, list[Row]]) -> list[Row]:
@@ -127,7 +127,7 @@ def _places(ranking: Row, tables: dict[str, list[Row]]) -> dict[str, Row]:
 
 
 def _files(
-    pen: Pen,
+    renderer: Renderer,
     ranking: Row,
     rows: list[Row],
     tables: dict[str, list[Row]],
@@ -162,9 +162,11 @@ def _files(
         for row in rows
         for vote in row["votes"].values()
     ]
-    page = f"{ranking['method']}.html"
+    page = f"{ranking['method']}/ranking.html"
     return (
-        pen.draw(page, f"{folder}/index.html", language, **shown, **more, json_ld=describe(ranking, rows))
-        | pen.draw("replies.html", f"{folder}/replies.html", language, **shown)
+        renderer.draw(
+            page, f"{folder}/index.html", language, **shown, **more, json_ld=describe(ranking, rows)
+        )
+        | renderer.draw("panel/evidence.html", f"{folder}/replies.html", language, **shown)
         | data_files(ranking, table, votes=votes, **columns(ranking, "grade", "normalisation_state"))
     )

@@ -4,18 +4,19 @@ import re
 from functools import cache, lru_cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, StrictUndefined
 from rich.console import Console
 from rich.text import Text
 
 from ranking_pipeline.core.config.site import SiteSettings
 from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.pages.folders import template_loader
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.plain_text import for_terminal
 from ranking_pipeline.core.rounding import rounded
 
 
-class Pen:
+class Renderer:
     def __init__(self, site: SiteSettings) -> None:
         self.site = site
 
@@ -76,7 +77,7 @@ def wrapped(text: str, columns: int) -> list[str]:
 @cache
 def _environment(language: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("ranking_pipeline.publish.site"),
+        loader=template_loader(),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,16 +1,16 @@
 """A part is a few files that are drawn together, and drawn again only when its inputs change."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer, general_folder
 
 Files = dict[str, bytes]
 # Takes the inputs of many parts, so that it can read for all at once. Yields each one's files in turn.
-Drawer = Callable[[DuckDBPyConnection, Pen, Sequence[Any]], Iterable[Files]]
+Drawer = Callable[[DuckDBPyConnection, Renderer, Sequence[Any]], Iterable[Files]]
 
 
 @dataclass(frozen=True)
@@ -19,3 +19,16 @@ class Part:
 
     inputs: object
     draw: Drawer
+
+
+def general_page(template: str, page: str, languages: Sequence[str], **values: Any) -> Iterator[Part]:
+    """A page that belongs to no one ranking, in each of the site's languages."""
+    for language in languages:
+        yield Part((template, page, language, values | {"languages": languages}), _draw_general_pages)
+
+
+def _draw_general_pages(
+    db: DuckDBPyConnection, renderer: Renderer, pages: Sequence[tuple[str, str, str, dict[str, Any]]]
+) -> Iterator[Files]:
+    for template, page, language, values in pages:
+        yield renderer.draw(template, general_folder(language) + page, language, page=page, **values)

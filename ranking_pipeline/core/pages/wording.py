@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Callable
 from datetime import date
 from functools import cache
-from importlib.resources import files
 
 from markupsafe import Markup
+
+from ranking_pipeline.core.pages.folders import files_named
 
 _TRADITIONAL = {"hant", "tw", "hk", "mo"}
 
@@ -57,7 +58,11 @@ class Wording:
 
 @cache
 def _terms() -> dict[str, dict[str, str | list[str]]]:
-    return tomllib.loads(files(__package__).joinpath("terms.toml").read_text(encoding="utf-8"))
+    terms: dict[str, dict[str, str | list[str]]] = {}
+    for file in files_named("terms.toml"):
+        for group, words in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            terms.setdefault(group, {}).update(words)
+    return terms
 
 
 @cache

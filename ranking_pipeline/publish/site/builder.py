@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
-from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
@@ -13,7 +11,8 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.pages import structured_data
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer
+from ranking_pipeline.core.pages.folders import design_hash
 from ranking_pipeline.core.pages.parts import Drawer, Files, Part
 from ranking_pipeline.core.pages.reading import Row
 from ranking_pipeline.core.queries import open_warehouse
@@ -21,7 +20,7 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.site import measured_parts
 from ranking_pipeline.panel.site import panel_parts
 from ranking_pipeline.publish.site.certificate_pages import certificate_parts, issued_certificates
-from ranking_pipeline.publish.site.folder import Editions
+from ranking_pipeline.publish.site.folder import SiteFolder
 from ranking_pipeline.publish.site.general_pages import general_parts
 from ranking_pipeline.publish.site.rankings import published_rankings
 
@@ -32,9 +31,9 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
     """Brings `site/` up to the warehouse. Returns each file's path and size, and whether it was redrawn."""
     settings = load_settings(home)
     with Record(home).lock("site"), open_warehouse(home) as db:
-        look = digest(_design(), settings.site.model_dump())
+        look = digest(design_hash(), settings.site.model_dump())
         parts = {digest(look, part.draw.__name__, part.inputs): part for part in _parts(home, db, settings)}
-        editions = Editions(home)
+        editions = SiteFolder(home)
         editions.clear_others()
         manifest = {} if from_scratch else editions.intact_parts()
         stale = {key: part for key, part in parts.items() if key not in manifest}
@@ -42,7 +41,7 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
             try:
                 with editions.draft({key: files for key, files in manifest.items() if key in parts}) as draft:
                     mismatches = []
-                    for key, files in _draw(db, Pen(settings.site), stale):
+                    for key, files in _draw(db, Renderer(settings.site), stale):
                         mismatches += structured_data.mismatches(files)
                         draft.add(key, files)
                     if mismatches:
@@ -73,18 +72,13 @@ def _parts(home: Home, db: DuckDBPyConnection, settings: Settings) -> Iterator[P
     yield from general_parts(db, settings, rankings, certificates)
 
 
-def _draw(db: DuckDBPyConnection, pen: Pen, parts: Mapping[str, Part]) -> Iterator[tuple[str, Files]]:
+def _draw(
+    db: DuckDBPyConnection, renderer: Renderer, parts: Mapping[str, Part]
+) -> Iterator[tuple[str, Files]]:
     by_drawer = defaultdict[Drawer, list[str]](list)
     for key, part in parts.items():
         by_drawer[part.draw].append(key)
     for draw, keys in by_drawer.items():
         for start in range(0, len(keys), PARTS_AT_ONCE):
             batch = keys[start : start + PARTS_AT_ONCE]
-            yield from zip(batch, draw(db, pen, [parts[key].inputs for key in batch]), strict=True)
-
-
-@cache
-def _design() -> str:
-    """Changes with this package's code and templates, so that an upgrade redraws every page."""
-    files = sorted(file for file in Path(__file__).parent.rglob("*.*") if file.suffix != ".pyc")
-    return digest([file.read_text(encoding="utf-8") for file in files if not file.name.startswith(".")])
+            yield from zip(batch, draw(db, renderer, [parts[key].inputs for key in batch]), strict=True)

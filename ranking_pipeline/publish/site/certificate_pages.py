@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.parts import Files, Part
 from ranking_pipeline.core.pages.reading import Row, listed
 from ranking_pipeline.core.queries import fetch
@@ -40,20 +40,20 @@ def issued_certificates(db: DuckDBPyConnection) -> list[Row]:
 
 
 def certificate_parts(home: Home, certificates: Sequence[Row], rankings: Sequence[Row]) -> Iterator[Part]:
-    def draw_certificates(db: DuckDBPyConnection, pen: Pen, rows: Sequence[Row]) -> Iterator[Files]:
+    def draw_certificates(db: DuckDBPyConnection, renderer: Renderer, rows: Sequence[Row]) -> Iterator[Files]:
         numbers = listed(row["number"] for row in rows)
         documents = dict(
             db.execute(f"SELECT number, document FROM certificates WHERE number IN ({numbers})").fetchall()
         )
         for row in rows:
-            yield _files(home, pen, row, json.loads(documents[row["number"]], object_hook=_with_times))
+            yield _files(home, renderer, row, json.loads(documents[row["number"]], object_hook=_with_times))
 
     folders = {(ranking["topic"], ranking["language"]): ranking["folder"] for ranking in rankings}
     for row in certificates:
         yield Part(row | {"folder": folders.get((row["topic"], row["language"]))}, draw_certificates)
 
 
-def _files(home: Home, pen: Pen, row: Row, frozen: Row) -> Files:
+def _files(home: Home, renderer: Renderer, row: Row, frozen: Row) -> Files:
     number, language, bundle = row["number"], row["language"], Files()
     folder = f"certificates/{number}"
     # Damaged evidence must not stop the site. The page then says that there is no bundle.
@@ -61,8 +61,8 @@ def _files(home: Home, pen: Pen, row: Row, frozen: Row) -> Files:
         bundle = {f"{folder}/{number}.json": bundle_bytes(home, number)}
     shown = row | {"frozen": frozen, "has_bundle": bool(bundle)}
     return (
-        pen.draw("certificate.html", f"{folder}/index.html", language, **shown)
-        | pen.draw("badge.svg", f"{folder}/badge.svg", language, **shown)
+        renderer.draw("certificate.html", f"{folder}/index.html", language, **shown)
+        | renderer.draw("badge.svg", f"{folder}/badge.svg", language, **shown)
         | bundle
     )
 

@@ -20,7 +20,7 @@ _PUBLIC, _MANIFEST = "public", "manifest.json"
 _OUR_FILE = "panel-changes.html"
 
 
-class Editions:
+class SiteFolder:
     """The caller holds the site's lock."""
 
     def __init__(self, home: Home) -> None:

@@ -7,7 +7,7 @@ from typing import cast
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.config.settings import Settings
-from ranking_pipeline.core.pages.drawing import Pen, general_folder
+from ranking_pipeline.core.pages.drawing import Renderer, general_folder
 from ranking_pipeline.core.pages.open_data import columns
 from ranking_pipeline.core.pages.parts import Files, Part
 from ranking_pipeline.core.pages.reading import Row, grouped
@@ -91,11 +91,19 @@ def _card(ranking: Row) -> Row:
     }
 
 
-def _draw_pages(db: DuckDBPyConnection, pen: Pen, pages: Sequence[tuple[str, str, Row]]) -> Iterator[Files]:
+def _draw_pages(
+    db: DuckDBPyConnection, renderer: Renderer, pages: Sequence[tuple[str, str, Row]]
+) -> Iterator[Files]:
     for page, language, values in pages:
-        yield pen.draw(page, general_folder(language) + page, language, page=page, **values)
+        yield renderer.draw(
+            page.replace("leader", "consensus/leader"),
+            general_folder(language) + page,
+            language,
+            page=page,
+            **values,
+        )
 
 
-def _copy_static(db: DuckDBPyConnection, pen: Pen, names: Sequence[str]) -> Iterator[Files]:
+def _copy_static(db: DuckDBPyConnection, renderer: Renderer, names: Sequence[str]) -> Iterator[Files]:
     for name in names:
         yield {name: files(__package__).joinpath("static").joinpath(name).read_bytes()}

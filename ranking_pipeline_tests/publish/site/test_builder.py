@@ -11,7 +11,7 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.panel.places.lookups import look_up_places
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline.publish.site import build
-from ranking_pipeline.publish.site.folder import Draft, Editions
+from ranking_pipeline.publish.site.folder import Draft, SiteFolder
 from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.homes import (
     COMMAND,
@@ -34,8 +34,8 @@ PAGE = "rankings/pizza/en/index.html"
 DIES = """
 import os, sys
 from pathlib import Path
-from ranking_pipeline.home import Home
-from ranking_pipeline.site.folder import Editions
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.publish.site.folder import SiteFolder
 
 left = 0
 
@@ -51,7 +51,7 @@ while os.fork():
         os._exit(0)
     print(*(file.read_text() for file in sorted(Path(sys.argv[1], "site").iterdir())), flush=True)
     left += 1
-editions = Editions(Home(Path(sys.argv[1])))
+editions = SiteFolder(Home(Path(sys.argv[1])))
 editions.clear_others()
 sys.addaudithook(count)
 with editions.draft({"kept": {"a": 4}}) as draft:
@@ -170,7 +170,7 @@ def test_a_full_disk_leaves_the_last_site_up(home, monkeypatch):
 
 
 def test_the_site_is_whole_whichever_step_a_kill_comes_before(tmp_path):
-    with Editions(Home(tmp_path)).draft({}) as draft:
+    with SiteFolder(Home(tmp_path)).draft({}) as draft:
         draft.add("all", {"a": b"kept", "b": b"old"})
     done = subprocess.run([sys.executable, "-c", DIES, tmp_path], capture_output=True, text=True)
     seen = done.stdout.splitlines()

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from ranking_pipeline.core.config.site import SiteSettings
-from ranking_pipeline.core.pages.drawing import Pen, fixed, is_web_address, short
+from ranking_pipeline.core.pages.drawing import Renderer, fixed, is_web_address, short
 from ranking_pipeline.core.pages.wording import interface_language
 from ranking_pipeline_tests.homes import COMMAND, PIZZERIAS, answer_text
 from ranking_pipeline_tests.publish.site.sites import (
@@ -173,9 +173,9 @@ def test_the_interface_follows_the_language(language, interface):
 
 
 def test_traditional_chinese_is_converted_but_peoples_text_is_not():
-    pen = Pen(SiteSettings(title="数据"))
+    renderer = Renderer(SiteSettings(title="数据"))
     values = {"page": "verify.html", "languages": [], "certificates": []}
-    page = pen.draw("verify.html", "verify.html", "zh-TW", **values)["verify.html"].decode()
+    page = renderer.draw("verify.html", "verify.html", "zh-TW", **values)["verify.html"].decode()
     assert "證書核驗 · 数据" in page
 
 

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ranking_pipeline.core.config.site import SiteSettings
-from ranking_pipeline.core.pages.drawing import Pen
+from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.structured_data import describe, mismatches
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.site import site
@@ -57,7 +57,7 @@ def test_no_text_can_fail_the_check_and_so_hold_back_the_site(question, notice):
         "content_hash",
     )
     ranking = dict.fromkeys(blank, "") | {"question": question, "notice": notice, "language": "en"}
-    files = Pen(SiteSettings()).draw(
+    files = Renderer(SiteSettings()).draw(
         "ranking.html", PAGE, "en", ranking=ranking, json_ld=describe(ranking, [])
     )
     assert mismatches(files) == []

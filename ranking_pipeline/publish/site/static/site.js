@@ -73,20 +73,6 @@ function offerWeights(form) {
   addEventListener("pageshow", () => setTimeout(update));
 }
 
-function offerLookUp(form) {
-  const status = form.querySelector("[role=status]");
-  const plain = (number) => number.normalize("NFKC").toUpperCase().replace(/[^0-9A-Z]|RP/g, "");
-  form.hidden = false;
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const typed = plain(form.querySelector("input").value);
-    const link = all("[data-number]").find((each) => plain(each.textContent) === typed);
-    if (link) link.click();
-    else status.textContent = status.dataset.none;
-  });
-}
-
 addEventListener("hashchange", openLinkedDetails);
 openLinkedDetails();
 all("#controls").forEach(offerWeights);
-all("#verify").forEach(offerLookUp);
