@@ -14,16 +14,37 @@ app = typer.Typer()
 @app.command("import-answers")
 def import_answers(
     file: Annotated[Path, typer.Argument(help="JSON Lines, CSV or .xlsx, of up to 1 GiB.")],
+    maps: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from a column with another name."),
+    ] = None,
+    sets: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=VALUE", help="Give a field one value for the whole file."),
+    ] = None,
+    create_topics: Annotated[
+        str | None,
+        typer.Option(
+            metavar="METHOD",
+            help="Write a file of this method for each topic that has none. It takes the field `question`, "
+            "and `track` for a name to follow.",
+        ),
+    ] = None,
     home: HomeOption = None,
 ) -> None:
     """Check a file of model answers whole, then take it in.
 
     Each answer has topic, language, model, answered_at and text. It may have weight, searched,
-    finish_reason and evaluation (a label; by default the UTC day). Importing it again adds nothing.
+    finish_reason, citations, evaluation (a label; by default the UTC day) and sample (which tells one
+    model's answers in one evaluation apart). Answers that are there already are not added again.
     """
-    from ranking_pipeline.panel.imports import importing as imports
+    from ranking_pipeline.panel.imports import importing
+    from ranking_pipeline.panel.imports.layout import ExportLayout
 
-    summary = imports.import_answers(Home.find(home), file)
+    layout = ExportLayout.from_options(maps or [], sets or [], new_topics=create_topics is not None)
+    summary = importing.import_answers(Home.find(home), file, layout, create_topics)
+    for topic_file in summary.new_topic_files:
+        say(f"Wrote {topic_file}")
     say(
         f"Answers in {file}: {summary.answers:,}. New: {summary.new_answers:,}. "
         f"Already there: {summary.answers - summary.new_answers:,}. "

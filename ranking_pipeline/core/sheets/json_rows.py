@@ -24,12 +24,17 @@ def is_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def read_json_rows(text: str, source: str, expected: Collection[str], verbatim: Collection[str]) -> list[Row]:
-    """Cells are keyed and stripped as a sheet's are, and null is an empty cell."""
+def read_json_rows(
+    text: str, source: str, expected: Collection[str], verbatim: Collection[str], lists: Collection[str] = ()
+) -> list[Row]:
+    """Cells are keyed and stripped as a sheet's are, and null is an empty cell.
+
+    The fields in `lists` may hold a list or an object. Their cell is then the texts in it, one on each line.
+    """
     rows, problems = [], []
     for line, value in _values(text):
         try:
-            rows.append(Row(line, _cells(value, expected, verbatim)))
+            rows.append(Row(line, _cells(value, expected, verbatim, lists)))
         except ValueError as error:
             problems.append(f"{source}, line {line}: {error}")
     refuse_if_any(problems)
@@ -70,7 +75,9 @@ def _depth(value: object) -> int:
     return depth
 
 
-def _cells(value: object, expected: Collection[str], verbatim: Collection[str]) -> dict[str, str]:
+def _cells(
+    value: object, expected: Collection[str], verbatim: Collection[str], lists: Collection[str]
+) -> dict[str, str]:
     if isinstance(value, ValueError):
         raise value
     if not isinstance(value, tuple):
@@ -82,9 +89,19 @@ def _cells(value: object, expected: Collection[str], verbatim: Collection[str]) 
             cells[key] = ""
         elif key in cells:
             raise ValueError(f"the field '{key}' is there twice")
+        elif key in lists:
+            cells[key] = "\n".join(_texts_in(cell))
         elif isinstance(cell, list | tuple):
             raise ValueError(f"'{key}' holds a list or an object. Write it as one string.")
         else:
             as_text = str(cell).lower() if isinstance(cell, bool) else cell or ""
             cells[key] = as_text if key in verbatim else trimmed(as_text)
     return cells
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for inner in value if isinstance(value, list) else dict(value).values():
+            yield from _texts_in(inner)

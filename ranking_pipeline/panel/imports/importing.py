@@ -1,7 +1,6 @@
 """Takes files of answers into the record: all of a file or none of it, and no answer twice."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -9,18 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from ranking_pipeline.core.config.topic_base import partition_key
-from ranking_pipeline.core.config.topics import Topics, load_topics
-from ranking_pipeline.core.errors import UserError, did_you_mean, refuse_if_any
-from ranking_pipeline.core.files import files_to_import, read_bytes
+from ranking_pipeline.core.errors import UserError, refuse_if_any
+from ranking_pipeline.core.files import files_to_import, read_bytes, write_whole
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.ids import evaluation_id, reply_id
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.core.sheets import header_key
 from ranking_pipeline.panel.evidence_tables import IMPORTED_FILES, OPENINGS, REPLIES
 from ranking_pipeline.panel.imports.answer_files import Answer, read_answers
+from ranking_pipeline.panel.imports.layout import OUR_LAYOUT, ExportLayout
+from ranking_pipeline.panel.imports.targets import Targets, find_targets
 from ranking_pipeline.panel.topic import PanelTopic
 
 _SCOPE = "answers"
@@ -36,6 +33,7 @@ class ImportSummary:
     new_answers: int
     new_evaluations: int
     partitions: list[str]
+    new_topic_files: list[Path]
 
 
 @dataclass
@@ -53,10 +51,14 @@ class _Batch:
         return partition_key(self.topic.id, self.language)
 
 
-def import_answers(home: Home, path: Path) -> ImportSummary:
+def import_answers(
+    home: Home, path: Path, layout: ExportLayout = OUR_LAYOUT, create_as: str | None = None
+) -> ImportSummary:
+    """`create_as` is the method to give topics that have no file yet. Without it they are refused."""
     data, record = read_bytes(path), Record(home)
-    answers = read_answers(data, str(path))
-    batches = _batches(home, answers, path)
+    answers = read_answers(data, str(path), layout)
+    targets = find_targets(home, answers, path, create_as)
+    batches = _batches(answers, targets)
     checksum = hashlib.sha256(data).hexdigest()
     name = path.name.encode(errors="replace").decode()
     with record.lock("imports"), ExitStack() as collectors:
@@ -65,13 +67,15 @@ def import_answers(home: Home, path: Path) -> ImportSummary:
             collectors.enter_context(record.lock(f"collect-{batch.partition}"))
         clashes = sorted(clash for batch in batches for clash in _find_new(record, batch, name))
         refuse_if_any([f"{path}, line {line}: {cause}" for line, cause in clashes])
+        for topic_file, text in targets.new_files.items():
+            write_whole(topic_file, text.encode())
         # Each write leaves a record that makes sense, and the file is ticked off last: so
         # repeating an import that was killed completes it.
         for batch in batches:
             if batch.openings:
                 record.append(OPENINGS, batch.partition, OPENINGS.frame(batch.openings).sort("label"))
             if batch.replies:
-                rows = REPLIES.frame(batch.replies).sort("evaluation_id", "model")
+                rows = REPLIES.frame(batch.replies).sort("evaluation_id", "model", "sample")
                 record.append(REPLIES, batch.partition, rows)
         if checksum not in _imported(record):
             row = {"sha256": checksum, "file": name, "answers": len(answers)}
@@ -81,6 +85,7 @@ def import_answers(home: Home, path: Path) -> ImportSummary:
         new_answers=sum(len(batch.replies) for batch in batches),
         new_evaluations=sum(len(batch.openings) for batch in batches),
         partitions=[batch.partition for batch in batches],
+        new_topic_files=list(targets.new_files),
     )
 
 
@@ -115,53 +120,20 @@ def _imported(record: Record) -> set[str]:
     return set(record.read(IMPORTED_FILES, _SCOPE, ["sha256"])["sha256"])
 
 
-def _batches(home: Home, answers: Iterable[Answer], path: Path) -> list[_Batch]:
-    as_typed: dict[tuple[str, str], list[Answer]] = defaultdict(list)
-    for answer in answers:
-        as_typed[answer.topic, answer.language].append(answer)
-    topics, problems = load_topics(home), []
+def _batches(answers: Iterable[Answer], targets: Targets) -> list[_Batch]:
     batches: dict[tuple[str, str], _Batch] = {}
-    for (typed_topic, typed_language), group in as_typed.items():
-        try:
-            topic = _topic(topics, typed_topic)
-            language = _language(topic, typed_language)
-        except UserError as error:
-            more = f" (and on {len(group) - 1:,} more lines)" if len(group) > 1 else ""
-            problems.append(f"{path}, line {group[0].line}: {error}{more}")
-        else:
-            batches.setdefault((topic.id, language), _Batch(topic, language, [])).answers.extend(group)
-    refuse_if_any(problems)
+    for answer in answers:
+        topic, language = targets.by_spelling[answer.topic, answer.language]
+        batches.setdefault((topic.id, language), _Batch(topic, language, [])).answers.append(answer)
     return [batches[key] for key in sorted(batches)]
-
-
-def _topic(topics: Topics, typed: str) -> PanelTopic:
-    known = [*topics.by_id, *topics.problems]
-    topic_id = typed if typed in known else {each.casefold(): each for each in known}.get(typed.casefold())
-    if topic_id is None:
-        raise UserError(f"unknown topic '{typed}'{did_you_mean(typed, known)}: it has no file in topics/")
-    if topic_id in topics.problems:
-        raise UserError(f"the topic '{topic_id}' cannot be used: {topics.problems[topic_id]}")
-    if not isinstance(topic := topics.by_id[topic_id], PanelTopic):
-        raise UserError(f"'{topic_id}' is a measured topic, which takes no model's answers")
-    return topic
-
-
-def _language(topic: PanelTopic, typed: str) -> str:
-    for language in topic.question:
-        if header_key(language) == header_key(typed):
-            return language
-    raise UserError(
-        f"the topic '{topic.id}' has no question in the language '{typed}', only in "
-        f"{', '.join(topic.question)}"
-    )
 
 
 def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str]]:
     """Fills in the batch's new rows. Returns the line and cause of each answer that cannot be added."""
     # Labels and models that differ in letter case alone are the same one.
     opened = {row["label"].casefold(): row for row in record.read(OPENINGS, batch.partition).to_dicts()}
-    stored = record.read(REPLIES, batch.partition, ["evaluation_id", "model", "source", *_COMPARED])
-    answered = _by_model(stored)
+    stored = record.read(REPLIES, batch.partition, ["evaluation_id", "model", "sample", "source", *_COMPARED])
+    answered = {_slot(row): row for row in stored.iter_rows(named=True)}
     clashes = []
     for answer in sorted(batch.answers, key=lambda each: (each.answered_at, each.label, each.model)):
         if answer.label.casefold() not in opened:
@@ -169,9 +141,12 @@ def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str
             opened[answer.label.casefold()] = batch.openings[-1]
         opening = opened[answer.label.casefold()]
         reply = _reply(opening["evaluation_id"], answer, source)
-        earlier = answered.setdefault((reply["evaluation_id"], answer.model.casefold()), reply)
+        earlier = answered.setdefault(_slot(reply), reply)
         if opening["panel"]:
-            cause = f"{reply['evaluation_id']} was put to a live panel, and takes no imported answers"
+            cause = (
+                f"{reply['evaluation_id']} was put to a live panel, and takes no imported answers. "
+                "Give the new answers another `evaluation` label."
+            )
         elif earlier is reply:
             batch.replies.append(reply | {"reply_id": reply_id(reply)})
             continue
@@ -179,16 +154,18 @@ def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str
             where = f"on line {earlier['line']}" if "line" in earlier else f"from {earlier['source']}"
             cause = (
                 f"'{answer.model}' already has an answer in {reply['evaluation_id']} ({where}), "
-                f"with another {' and '.join(differing)}"
+                f"with another {' and '.join(differing)}. If it was asked more than once, tell its answers "
+                "apart with a `sample` (--map sample=COLUMN), or give them another `evaluation` label."
             )
         else:
             continue
-        clashes.append((answer.line, f"{cause}. Give the new answers another `evaluation` label."))
+        clashes.append((answer.line, cause))
     return clashes
 
 
-def _by_model(replies: pl.DataFrame) -> dict[tuple[str, str], Values]:
-    return {(row["evaluation_id"], row["model"].casefold()): row for row in replies.iter_rows(named=True)}
+def _slot(reply: Values) -> tuple[str, str, str]:
+    """An evaluation holds one answer for each model and sample."""
+    return reply["evaluation_id"], reply["model"].casefold(), (reply["sample"] or "1").casefold()
 
 
 def _differences(earlier: Values, later: Values) -> Sequence[str]:
@@ -225,6 +202,8 @@ def _reply(evaluation: str, answer: Answer, source: str) -> Values:
         "finish_reason": answer.finish_reason,
         "searched": answer.searched,
         "by_schema": False,
+        "citations": answer.citations,
+        "sample": answer.sample,
         "source": source,
         "line": answer.line,
     }
