@@ -14,6 +14,7 @@ from ranking_pipeline.core.method_list import METHOD_FOLDERS
 if TYPE_CHECKING:
     from ranking_pipeline.core.commands import CommandsPart
     from ranking_pipeline.core.config.topic_base import TopicPart
+    from ranking_pipeline.core.pages.method_pages import SitePart
     from ranking_pipeline.core.proof import CertificatePart
     from ranking_pipeline.core.schema import TablesPart
 
@@ -27,6 +28,9 @@ class Method(Protocol):
 
     tables: "TablesPart"
     """The tables that it stores."""
+
+    site: "SitePart"
+    """Its pages and downloads."""
 
     commands: "CommandsPart"
     """The commands that it adds to the command line. A method may leave this part out."""

@@ -12,6 +12,7 @@ from ranking_pipeline.core.config.decisions import Decision
 from ranking_pipeline.core.config.review_files import read_ledger
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import Topics, load_topics
+from ranking_pipeline.core.config.translated import in_language
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.queries import fetch
@@ -76,7 +77,9 @@ def _topic_changes(standing: list[Row], topics: Topics) -> list[Row]:
 
 def _topic_row(topic: TopicBase) -> Row:
     shown = topic.model_dump(include={"method", "category", "notice", "dataset", "retired"})
-    return {"topic": topic.id, "languages": list(topic.question), **shown}
+    notices = [in_language(topic.notice, language) for language in topic.question]
+    translated = None if set(notices) == {topic.notice} else notices
+    return {"topic": topic.id, "languages": list(topic.question), "notices": translated, **shown}
 
 
 def _decision_changes(standing: list[Row], decisions: list[Decision], notes: Row) -> list[Row]:

@@ -34,6 +34,9 @@ TOPIC_LOG = Table(
         NOTICE,
         Column("dataset", TEXT, "The product list that it names, if any.", nullable=True),
         Column("retired", BOOLEAN, "Its file says so, or is gone."),
+        Column(
+            "notices", TEXTS, "The notice in each of `languages`, if it is given by language.", nullable=True
+        ),
         *CHANGE_ORDER,
     ),
     key=("topic", "sequence"),

@@ -20,7 +20,7 @@ def files() -> dict[str, str]:
     merges = [(t.ID, *row[:-1], *_DECIDED, row[-1]) for t in (headphones, e_bikes) for row in t.MERGES]
     flags = [(bakeries.ID, name, flag, *_DECIDED, why) for name, flag, why in bakeries.FLAGS]
     home = {
-        "settings.toml": f"# {NOTICE}\n\n{tomli_w.dumps(settings)}",
+        "settings.toml": f"# {NOTICE['en']}\n\n{tomli_w.dumps(settings)}",
         "review/merges.csv": _csv([("topic", "left", "right", "decision", "who", "when", "why"), *merges]),
         "review/flags.csv": _csv([("topic", "name", "flag", "who", "when", "why"), *flags]),
     }

@@ -10,7 +10,7 @@ TOPIC = {
     "kind": "place",
     "list_size": 6,
     "town": "Port Wendlow",
-    "category": "Food and drink",
+    "category": {"en": "Food and drink", "zh": "餐饮"},
     "notice": NOTICE,
     "question": {"en": "What are the best bakeries in Port Wendlow?"},
 }

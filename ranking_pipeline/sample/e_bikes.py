@@ -11,8 +11,8 @@ TOPIC = {
     "method": "brand_index",
     "kind": "brand",
     "list_size": 10,
-    "category": "Transport",
-    "notice": f"{NOTICE} 本示例由模型编写，内容纯属虚构：未询问任何真实模型，也不是测量结果。",
+    "category": {"en": "Transport", "zh": "出行"},
+    "notice": NOTICE,
     "question": {
         "en": "Which are the ten best electric bicycle brands?",
         "zh": "最好的十个电动自行车品牌是哪些？",

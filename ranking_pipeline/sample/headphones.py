@@ -9,7 +9,7 @@ TOPIC = {
     "method": "consensus",
     "kind": "product",
     "list_size": 8,
-    "category": "Electronics",
+    "category": {"en": "Electronics", "zh": "电子产品"},
     "notice": NOTICE,
     "question": {"en": "What are the best noise-cancelling headphones for travel?"},
 }

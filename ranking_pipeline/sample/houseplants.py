@@ -9,7 +9,7 @@ TOPIC = {
     "method": "consensus",
     "kind": "tip",
     "list_size": 5,
-    "category": "Home",
+    "category": {"en": "Home", "zh": "家居"},
     "notice": NOTICE,
     "question": {"en": "What are the best tips for keeping houseplants alive?"},
 }

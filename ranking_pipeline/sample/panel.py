@@ -7,7 +7,10 @@ from typing import TypeVar
 
 from ranking_pipeline.core.hashing import digest
 
-NOTICE = "An invented, model-written sample. No real model was asked, and nothing here is a measurement."
+NOTICE = {
+    "en": "An invented, model-written sample. No real model was asked, and nothing here is a measurement.",
+    "zh": "本示例由模型编写，内容纯属虚构：未询问任何真实模型，也不是测量结果。",
+}
 _NAMES = (
     "alder-large", "birch-2", "cedar-70b", "dogwood-pro", "elm-mini", "fir-chat", "ginkgo-3", "hazel-8b",
     "ironwood-max", "juniper-1", "kapok-32b", "larch-turbo", "maple-lite", "nutmeg-4", "oak-reasoner",

@@ -1,6 +1,7 @@
 SELECT
     topic, language, rank, name, score, members, published_snapshots.method, item_id,
-    evaluation_id, snapshot_id, evaluated_at, notice
+    evaluation_id, snapshot_id, evaluated_at,
+    coalesce(notices[list_position(languages, language)], notice) AS notice
 FROM published_snapshots
 JOIN topics USING (topic)
 JOIN snapshot_rankings USING (snapshot_id)

@@ -38,7 +38,7 @@ def test_every_topic_says_that_it_is_invented(home):
     for topic in topics.by_id.values():
         assert "invented" in topic.notice.lower()
         assert topic.category
-    assert "虚构" in topics.by_id["e-bike-brands"].notice
+    assert "虚构" in topics.by_id["e-bike-brands"].notice.given["zh"]
 
 
 def test_every_evaluation_passes_and_one_week_is_partial(home):

@@ -6,6 +6,7 @@ from pydantic import Field, StringConstraints
 
 from ranking_pipeline.core.config.settings import Settings
 from ranking_pipeline.core.config.toml import Language, Strict, Text
+from ranking_pipeline.core.config.translated import Translated
 
 MergeEffect = Literal["rescore", "display", "none"]
 Link = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
@@ -18,8 +19,8 @@ class TopicBase(Strict):
     id: str
     method: str
     question: dict[Language, Text] = Field(min_length=1)
-    category: str = ""
-    notice: str = ""
+    category: Translated = Translated()
+    notice: Translated = Translated()
     approval: Literal["automatic", "editor"] = "automatic"
     retired: bool = False
     refresh_days: int | None = Field(None, ge=1)

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ranking_pipeline.core.config.site import SiteSettings
+from ranking_pipeline.core.config.translated import Translated, in_language
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.pages.folders import template_loader
 from ranking_pipeline.core.pages.wording import Wording, interface_language
@@ -20,12 +21,24 @@ class Renderer:
     def __init__(self, site: SiteSettings) -> None:
         self.site = site
 
+    def site_in(self, language: str) -> dict[str, Any]:
+        texts = {
+            key: in_language(value, language) for key, value in self.site if isinstance(value, Translated)
+        }
+        return dict(self.site) | texts
+
     def draw(self, template: str, path: str, language: str, /, **values: Any) -> dict[str, bytes]:
         root, interface = "../" * path.count("/"), interface_language(language)
         text = (
             _environment(interface)
             .get_template(template)
-            .render(values, site=self.site, path=path, root=root, general=root + general_folder(interface))
+            .render(
+                values,
+                site=self.site_in(interface),
+                path=path,
+                root=root,
+                general=root + general_folder(interface),
+            )
         )
         return {path: printable(text).encode()}
 

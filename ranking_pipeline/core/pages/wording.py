@@ -8,17 +8,15 @@ from functools import cache
 
 from markupsafe import Markup
 
+from ranking_pipeline.core.config.translated import is_traditional
 from ranking_pipeline.core.pages.folders import files_named
-
-_TRADITIONAL = {"hant", "tw", "hk", "mo"}
 
 
 def interface_language(language: str) -> str:
     """A ranking in a language that the site has no words for is set in English."""
-    first, *rest = language.lower().split("-")
-    if first != "zh":
+    if language.lower().partition("-")[0] != "zh":
         return "en"
-    return "zh-Hant" if _TRADITIONAL.intersection(rest) and "hans" not in rest else "zh"
+    return "zh-Hant" if is_traditional(language) else "zh"
 
 
 class Wording:
