@@ -60,9 +60,9 @@ def write_page(home, topic="fridges", weights=(70, 30), **keys):
     (home.topics / f"{topic}.toml").write_text(tomli_w.dumps(page | keys), encoding="utf-8")
 
 
-def add_list(home, listings, day="2026-01-05", dataset="refrigerators"):
+def add_list(home, listings, day="2026-01-05", dataset="refrigerators", headers=HEADERS):
     path = home.root / "list.csv"
-    path.write_text(list_text(listings), encoding="utf-8")
+    path.write_text(list_text(listings, headers), encoding="utf-8")
     return import_products(home, path, dataset, date.fromisoformat(day))
 
 

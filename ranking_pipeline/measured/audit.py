@@ -12,7 +12,7 @@ import duckdb
 from ranking_pipeline.measured.catalogue import Catalogue
 from ranking_pipeline.measured.datasets import KWH
 from ranking_pipeline.measured.expressions import as_sql, sandbox
-from ranking_pipeline.measured.topic import Criterion, Selection
+from ranking_pipeline.measured.recipe import Recipe
 
 SHOWN_FINDINGS = 3
 _TOLERANCE = 1e-7
@@ -23,23 +23,26 @@ Row = tuple[int, str, list[str], float, float | None]
 
 @dataclass(frozen=True)
 class Derived:
-    """Each row holds the figures named in _FIGURES."""
+    """Each row holds the figures named in _FIGURES. Rank 0 is a model that outscores one on the page."""
 
     listings: int
     models: int
     rows: Sequence[Row]
 
+    @property
+    def counts(self) -> dict[str, int]:
+        on_page = sum(row[0] > 0 for row in self.rows)
+        return {
+            "listings": self.listings,
+            "distinct models": self.models,
+            "models on the page": on_page,
+            "models below the cut that outscore one on the page": len(self.rows) - on_page,
+        }
 
-def audit(
-    catalogue: Catalogue,
-    where: str,
-    select: Selection,
-    criteria: Sequence[Criterion],
-    cents_per_kwh: float | None,
-    claimed: Derived,
-) -> list[str]:
+
+def audit(catalogue: Catalogue, recipe: Recipe, cents_per_kwh: float | None, claimed: Derived) -> list[str]:
     """The expressions must have been evaluated by the catalogue, which is what checks them."""
-    query = _page_query(catalogue, where, select, criteria, cents_per_kwh)
+    query = _page_query(catalogue, recipe, cents_per_kwh)
     try:
         rows = _typed_listings(catalogue).cursor().execute(query).fetchall()
     except duckdb.Error as error:
@@ -51,12 +54,9 @@ def audit(
 
 
 def _differences(claimed: Derived, derived: Derived) -> Iterator[str]:
-    counts = [(each.listings, each.models, len(each.rows)) for each in (claimed, derived)]
-    for what, ours, theirs in zip(
-        ("listings", "distinct models", "models on the page"), *counts, strict=True
-    ):
-        if ours != theirs:
-            yield f"it counts {theirs} {what}, not {ours}"
+    for what, ours in claimed.counts.items():
+        if ours != derived.counts[what]:
+            yield f"it counts {derived.counts[what]} {what}, not {ours}"
     pages = [sorted(each.rows, key=lambda row: (row[:3], row[4] or 0)) for each in (claimed, derived)]
     for our_row, their_row in zip(*pages, strict=False):
         for what, our, their in zip(_FIGURES, our_row, their_row, strict=True):
@@ -66,7 +66,8 @@ def _differences(claimed: Derived, derived: Derived) -> Iterator[str]:
                 and math.isclose(our, their, abs_tol=_TOLERANCE)
             )
             if our != their and not close:
-                yield f"for #{our_row[0]} {our_row[1]} it finds the {what} {their}, not {our}"
+                place = f"#{our_row[0]}" if our_row[0] else "the unranked"
+                yield f"for {place} {our_row[1]} it finds the {what} {their}, not {our}"
                 break
 
 
@@ -106,14 +107,14 @@ def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
     return database
 
 
-def _page_query(
-    catalogue: Catalogue, where: str, select: Selection, criteria: Sequence[Criterion], cents: float | None
-) -> str:
-    dataset, measures = catalogue.dataset, [select, *criteria]
+def _page_query(catalogue: Catalogue, recipe: Recipe, cents: float | None) -> str:
+    dataset, measures, where, criteria = recipe.dataset, recipe.measures, recipe.where, recipe.criteria
 
     def plausible(name: str) -> str:
-        low, high = dataset.columns[name].plausible or ("-inf", "inf")
-        return f"\"{name}\" BETWEEN '{low}'::DOUBLE AND '{high}'::DOUBLE"
+        column = dataset.columns[name]
+        low, high = column.plausible or ("-inf", "inf")
+        least, most = (as_sql(limit or "NULL") for limit in (column.at_least, column.at_most))
+        return f"is_plausible(\"{name}\", '{low}'::DOUBLE, '{high}'::DOUBLE, {least}::DOUBLE, {most}::DOUBLE)"
 
     scored_by = [name for name in catalogue.columns_in(m.value for m in measures) if name in dataset.numbers]
     filtered_by = [name for name in catalogue.columns_in([where]) if name in dataset.numbers]
@@ -130,6 +131,7 @@ def _page_query(
         kwh=KWH if has_kwh else "NULL::DOUBLE",
         plausible=" AND ".join(["true", *checks]),
         plausible_kwh=plausible(KWH) if has_kwh else "true",
-        top=select.top,
+        top=recipe.select.top,
+        by_score=recipe.selects_by_score,
         cents_per_kwh="NULL" if cents is None else f"'{cents}'::DOUBLE",
     )

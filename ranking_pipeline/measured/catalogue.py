@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import duckdb
@@ -13,7 +13,7 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.measured.datasets import KWH, NAME_COLUMNS, Dataset
 from ranking_pipeline.measured.expressions import ExpressionError, as_sql, columns_used, sandbox
-from ranking_pipeline.measured.rules.models import column_fault
+from ranking_pipeline.measured.rules.models import range_fault
 from ranking_pipeline.measured.sources.energy_star import ProductList, read_product_list
 from ranking_pipeline.measured.tables import RAW_LISTINGS
 
@@ -77,9 +77,28 @@ class Catalogue:
     def fault(self, line: int, columns: Iterable[str]) -> str | None:
         """Why a listing's numbers in these columns cannot be relied on."""
         numbers = self.products[line].numbers
-        return column_fault(
-            numbers, {name: self.dataset.columns[name].plausible for name in columns if name in numbers}
+        faults = (
+            range_fault(name, numbers[name], self.dataset.columns[name].plausible)
+            or self._contradictions.get((line, name))
+            for name in columns
+            if name in numbers
         )
+        return next(filter(None, faults), None)
+
+    @cached_property
+    def _contradictions(self) -> dict[tuple[int, str], str]:
+        """By line and column, the numbers that break a limit set by the listing's other columns."""
+        found = {}
+        for name, column in self.dataset.columns.items():
+            for side, sign, expression in (("least", -1, column.at_least), ("most", 1, column.at_most)):
+                for line, limit in self.numbers(expression).items() if expression else ():
+                    value = self.products[line].numbers[name]
+                    if value is not None and limit is not None and sign * (value - limit) > 0:
+                        found[line, name] = (
+                            f"{name} is {value:g}, but the listing's other figures make it "
+                            f"at {side} {limit:.4g} ({expression})"
+                        )
+        return found
 
     def raw_listings(self, download_id: str = "") -> pl.DataFrame:
         return RAW_LISTINGS.frame(

@@ -18,11 +18,12 @@ from ranking_pipeline.core.proof import (
     require_same,
     require_sums,
 )
-from ranking_pipeline.measured import page
+from ranking_pipeline.measured import recipe as frozen
 from ranking_pipeline.measured.catalogue import stored_catalogue
 from ranking_pipeline.measured.datasets import Dataset
 from ranking_pipeline.measured.results import HASHED_RESULTS, recompute_results_hash, results_hash
 from ranking_pipeline.measured.tables import CRITERION_SCORES, DOWNLOADS, MEASURED_SCORES, PAGE_FACTS
+from ranking_pipeline.measured.topic import SCORE
 
 EVIDENCE: Columns = {DOWNLOADS: ("data",)}
 # Two models on a page can have one name, so it is `item_id` that joins a score to its parts.
@@ -43,7 +44,7 @@ def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) 
 
 
 def rules_versions(proof: Proof) -> tuple[RulesVersion, RulesVersion]:
-    return RulesVersion(proof.settings["recipe"]["rules_version"]), RulesVersion(page.RULES_VERSION)
+    return RulesVersion(proof.settings["recipe"]["rules_version"]), RulesVersion(frozen.RULES_VERSION)
 
 
 def hash_inputs(proof: Proof) -> str:
@@ -74,6 +75,11 @@ def check_arithmetic(proof: Proof) -> str:
     for position, criterion in enumerate(proof.settings["recipe"]["criteria"], 1):
         rows = parts.filter(position=position).select("name", "value", "points").rows()
         best = (min if criterion["best"] == "lowest" else max)(value for _, value, _ in rows)
+        _, own, earned = max(rows, key=lambda row: row[2])
+        if proof.settings["recipe"]["select"]["value"] == SCORE and 0 < earned < criterion["weight"]:
+            # The best value may belong to a model below the cut. The points then say what it was.
+            share = earned / criterion["weight"]
+            best = min(best, own * share) if criterion["best"] == "lowest" else max(best, own / share)
         for name, value, points in rows:
             share = 1.0 if value == best else min(value, best) / max(value, best)
             require_same(points, share * criterion["weight"], f"the points of {name}", "its value gives")

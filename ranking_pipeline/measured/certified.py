@@ -15,8 +15,9 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.measured.catalogue import Catalogue, stored_catalogue
 from ranking_pipeline.measured.datasets import KWH, Dataset, load_dataset
 from ranking_pipeline.measured.downloads import Download
-from ranking_pipeline.measured.page import RULES_VERSION, national_price
+from ranking_pipeline.measured.page import national_price
 from ranking_pipeline.measured.plan import Evidence
+from ranking_pipeline.measured.recipe import RULES_VERSION
 from ranking_pipeline.measured.rules import certified
 from ranking_pipeline.measured.rules.models import distinct_models
 from ranking_pipeline.measured.rules.scoring import five_year_cost

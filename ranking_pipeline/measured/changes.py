@@ -93,7 +93,17 @@ class Changes:
 
 
 def _placed_now(draft: Draft) -> list[Placed]:
-    return [Placed.of(scored.rank, scored.model.listing_names) for scored in draft.page.ranking]
+    """Pages that were stored under version 1 of the rules name a listing by its two cells in full."""
+    return [
+        Placed.of(
+            scored.rank,
+            [
+                *scored.model.listing_names,
+                *(each.brand + each.model_number for each in scored.model.listings),
+            ],
+        )
+        for scored in draft.page.ranking
+    ]
 
 
 def _previous(draft: Draft) -> Snapshot | None:

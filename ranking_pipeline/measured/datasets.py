@@ -10,7 +10,7 @@ from ranking_pipeline.core.config.toml import ID_PATTERN, Strict, Text, checked,
 from ranking_pipeline.core.config.topic_base import Link
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.measured.topic import Measure
+from ranking_pipeline.measured.topic import SCORE, Measure
 
 BUILT_IN = Path(__file__).with_name("built_in_datasets")
 # The price files are stored beside the product lists, under this name.
@@ -23,17 +23,21 @@ ColumnName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 
 
 class DatasetColumn(Strict):
-    """A column with a unit holds numbers, and any other text."""
+    """A column with a unit holds numbers. Any other column holds text."""
 
     headers: Headers
     label: str = ""
     unit: str | None = None
     plausible: tuple[float, float] | None = None
     optional: bool = False
+    # These SQL expressions limit the value by the listing's other columns. An unset one is not written into a
+    # snapshot's settings, so that the settings which earlier releases froze keep their hashes.
+    at_least: Text | None = Field(None, exclude_if=lambda limit: limit is None)
+    at_most: Text | None = Field(None, exclude_if=lambda limit: limit is None)
 
     @model_validator(mode="after")
     def _range_fits(self) -> Self:
-        if self.plausible and self.unit is None:
+        if (self.plausible or self.at_least or self.at_most) and self.unit is None:
             raise ValueError('a plausible range is for numbers, so give a unit (or unit = "")')
         if self.plausible and self.plausible[0] > self.plausible[1]:
             raise ValueError("plausible is [lowest, highest]")
@@ -93,7 +97,13 @@ class Dataset(Strict):
             f"https://data.energystar.gov/d/{self.energy_star_id}" if self.energy_star_id else ""
         )
 
+    def means_score(self, measure: Measure) -> bool:
+        """Whether the measure is a page's own score. A column of that name comes first."""
+        return measure.value == SCORE and SCORE not in self.columns
+
     def label_of(self, measure: Measure) -> str:
+        if self.means_score(measure):
+            return measure.label or "Score"
         if measure.label or (column := self.columns.get(measure.value)) is None:
             return measure.label or measure.value
         return (column.label or measure.value) + (f" ({column.unit})" if column.unit else "")

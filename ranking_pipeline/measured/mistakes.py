@@ -14,7 +14,8 @@ _ALIKE = 0.85
 
 def slips(topic: MeasuredTopic, dataset: Dataset) -> Iterator[str]:
     yield from weight_refusals([criterion.weight for criterion in topic.criteria])
-    for expression in (topic.where, topic.select.value, *(each.value for each in topic.criteria)):
+    measures = [*([] if dataset.means_score(topic.select) else [topic.select]), *topic.criteria]
+    for expression in (topic.where, *(each.value for each in measures)):
         try:
             columns_used(expression, [*NAME_COLUMNS, *dataset.columns])
         except ExpressionError as error:

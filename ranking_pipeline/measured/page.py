@@ -2,63 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
 from functools import cached_property, lru_cache
+from itertools import takewhile
 
-from ranking_pipeline.core.config.toml import Strict
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.measured.audit import Derived, audit
 from ranking_pipeline.measured.catalogue import Catalogue, stored_catalogue
-from ranking_pipeline.measured.datasets import KWH, Dataset
+from ranking_pipeline.measured.datasets import KWH
+from ranking_pipeline.measured.recipe import Recipe
 from ranking_pipeline.measured.rules import scoring
 from ranking_pipeline.measured.rules.explanation import Explanation, explain
 from ranking_pipeline.measured.rules.gate import MIN_PRODUCTS, refusals
 from ranking_pipeline.measured.rules.models import Model, distinct_models, value_fault
 from ranking_pipeline.measured.rules.scoring import Candidate, Scored, Weighted
 from ranking_pipeline.measured.sources.eia import Price, read_prices
-from ranking_pipeline.measured.topic import Criterion, Measure, Selection
-
-# Raise it when a change of the rules can change a result: every current page is then worked out again.
-RULES_VERSION = 1
-
-
-class Recipe(Strict):
-    """All that a page's results depend on. The checksums name its evidence."""
-
-    rules_version: int = RULES_VERSION
-    dataset: Dataset
-    where: str
-    select: Selection
-    criteria: list[Criterion]
-    list_sha256: str
-    price_sha256: str | None
-
-
-class PageSettings(Strict):
-    """What a snapshot freezes. Links, category and notice are joined only when a page is drawn."""
-
-    evaluation_id: str
-    question: str
-    approval: str
-    retrieved_on: date
-    refresh_days: int
-    excluded: bool
-    recipe: Recipe
-    # A hash of the page's wording, near-duplicate finding and agents' verdicts.
-    agents: str = ""
-
-    def is_same_page(self, frozen_json: str) -> bool:
-        """Whatever the agents have said since."""
-        return self.model_validate_json(frozen_json).model_copy(update={"agents": self.agents}) == self
-
-    @property
-    def as_json(self) -> str:
-        return canonical_json(self.model_dump())
-
-    @property
-    def revision(self) -> str:
-        return digest(self.as_json)
 
 
 @dataclass
@@ -71,7 +28,9 @@ class Page:
     models: list[Model] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
     left_out: list[tuple[Model, str]] = field(default_factory=list)
+    bests: list[float] = field(default_factory=list)
     ranking: list[Scored] = field(default_factory=list)
+    below_cut: list[Scored] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
 
     @property
@@ -87,26 +46,43 @@ class Page:
         """The gate's verdict: a page with none may be published."""
         return [*self.refusals, *(self.audit_findings or [])]
 
+    @cached_property
+    def outscoring(self) -> list[Scored]:
+        """The models below the cut that would outscore one on the page, best first."""
+        return list(takewhile(lambda each: scoring.outscored(each, self.ranking), self.below_cut))
+
+    @cached_property
+    def best_models(self) -> list[Model]:
+        """For each criterion, the highest-ranked model that has the best value."""
+        scored = [*self.ranking, *self.below_cut]
+        return [
+            next(each.model for each in scored if each.candidate.values[index] == best)
+            for index, best in enumerate(self.bests)
+        ]
+
+    def selection_value(self, scored: Scored) -> float:
+        return scored.score if self.recipe.selects_by_score else scored.candidate.selection_value
+
     def cost(self, scored: Scored) -> float | None:
         return scoring.five_year_cost(scored.candidate.kwh_per_year, self.cents_per_kwh)
 
     @cached_property
     def explanation(self) -> Explanation | None:
-        return explain(self.ranking, [criterion.weight for criterion in self.recipe.criteria])
+        rivals = self.below_cut if self.recipe.selects_by_score else []
+        return explain(self.ranking, [criterion.weight for criterion in self.recipe.criteria], rivals)
 
     @cached_property
     def audit_findings(self) -> list[str] | None:
         """None if there is nothing to audit, since the page is refused already."""
         if self.refusals or self.catalogue is None:
             return None
+        ranked = [*((each.rank, each) for each in self.ranking), *((0, each) for each in self.outscoring)]
         rows = [
-            (each.rank, each.model.name, sorted(each.model.record_ids), each.score, self.cost(each))
-            for each in self.ranking
+            (rank, each.model.name, sorted(each.model.record_ids), each.score, self.cost(each))
+            for rank, each in ranked
         ]
-        recipe, claimed = self.recipe, Derived(self.listings, len(self.models), rows)
-        return audit(
-            self.catalogue, recipe.where, recipe.select, recipe.criteria, self.cents_per_kwh, claimed
-        )
+        claimed = Derived(self.listings, len(self.models), rows)
+        return audit(self.catalogue, self.recipe, self.cents_per_kwh, claimed)
 
 
 def evaluate(recipe: Recipe, evidence: Mapping[str, bytes]) -> Page:
@@ -127,9 +103,8 @@ def _evaluate(recipe_json: str, listings: bytes, prices: bytes | None) -> Page:
     except UserError as error:
         page.refusals = [str(error)]
         return page
-    criteria = [Weighted(criterion.best, criterion.weight) for criterion in recipe.criteria]
-    page.ranking = scoring.rank(scoring.cut(page.candidates, recipe.select.best, recipe.select.top), criteria)
-    weights, month = [each.weight for each in criteria], page.price.month if page.price else None
+    _cut_and_rank(page)
+    weights, month = [each.weight for each in recipe.criteria], page.price.month if page.price else None
     page.refusals = refusals(page.ranking, weights, month, recipe.dataset.source_url)
     if len(page.ranking) < MIN_PRODUCTS:
         page.refusals[0] += _why_so_few(page)
@@ -141,9 +116,26 @@ def national_price(data: bytes) -> Price:
     return read_prices(data, "the stored price file").newest_national
 
 
+def _cut_and_rank(page: Page) -> None:
+    select, by_score = page.recipe.select, page.recipe.selects_by_score
+    criteria = [Weighted(criterion.best, criterion.weight) for criterion in page.recipe.criteria]
+    kept = page.candidates if by_score else scoring.cut(page.candidates, select.best, select.top)
+    page.bests = scoring.best_values(kept, criteria)
+    ranked = scoring.rank(kept, criteria)
+    if by_score:
+        page.ranking = [each for each in ranked if each.rank <= select.top]
+        page.below_cut = ranked[len(page.ranking) :]
+    else:
+        on_page = {each.model.first.line for each in kept}
+        others = [each for each in page.candidates if each.model.first.line not in on_page]
+        page.ranking, page.below_cut = ranked, scoring.rank(others, criteria, page.bests)
+
+
 def _find_candidates(page: Page, catalogue: Catalogue) -> None:
     recipe = page.recipe
-    measures: list[Measure] = [recipe.select, *recipe.criteria]
+    measures = recipe.measures
+    if recipe.selects_by_score and recipe.select.best == "lowest":
+        raise UserError("a page that selects by its score keeps the highest. Remove `best` from `select`")
     passes, electric = catalogue.conditions(recipe.where), catalogue.electric()
     numbers = {
         expression: catalogue.numbers(expression) for expression in dict.fromkeys(m.value for m in measures)

@@ -15,7 +15,8 @@ from ranking_pipeline.core.ids import evaluation_id
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.datasets import PRICES, load_dataset
 from ranking_pipeline.measured.downloads import Download, current_price, downloads_of
-from ranking_pipeline.measured.page import Page, PageSettings, Recipe, evaluate
+from ranking_pipeline.measured.page import Page, evaluate
+from ranking_pipeline.measured.recipe import PageSettings, Recipe
 from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
 from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 

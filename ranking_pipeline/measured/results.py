@@ -9,7 +9,8 @@ import polars as pl
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.core.schema import Table
-from ranking_pipeline.measured.page import Page, PageSettings, evaluate
+from ranking_pipeline.measured.page import Page, evaluate
+from ranking_pipeline.measured.recipe import PageSettings
 from ranking_pipeline.measured.rules.models import Model
 from ranking_pipeline.measured.tables import CRITERION_SCORES, LEFT_OUT_MODELS, MEASURED_SCORES, PAGE_FACTS
 
@@ -69,16 +70,16 @@ def model_row(model: Model) -> Row:
 
 
 def score_rows(page: Page) -> Iterator[Row]:
-    groups: dict[tuple[float, ...], int] = {}
+    groups: dict[object, int] = {}
     for place, scored in enumerate(page.ranking, 1):
         yield model_row(scored.model) | {
             "rank": scored.rank,
             "score": scored.score,
             "kwh_per_year": scored.candidate.kwh_per_year,
             "five_year_cost_usd": page.cost(scored),
-            "selection_value": scored.candidate.selection_value,
+            "selection_value": page.selection_value(scored),
             "place": place,
-            "group_place": groups.setdefault(scored.candidate.values, place),
+            "group_place": groups.setdefault((scored.candidate.values, scored.candidate.kwh_per_year), place),
         }
 
 

@@ -17,7 +17,7 @@ from ranking_pipeline.measured.results import (
     score_rows,
 )
 from ranking_pipeline.measured.rules.hold import top_three_names
-from ranking_pipeline.measured.rules.scoring import Weighted, best_values
+from ranking_pipeline.measured.rules.scoring import outscored
 
 
 def evaluation_row(draft: Draft) -> Row:
@@ -48,17 +48,18 @@ def verdict_row(draft: Draft, problems: Sequence[str]) -> Row:
 
 def _distinct_models(draft: Draft, _: Changes) -> Iterator[Row]:
     page = draft.page
-    values = {candidate.model.first.model_id: candidate.selection_value for candidate in page.candidates}
-    on_page = {scored.model.first.model_id for scored in page.ranking}
-    for row in map(model_row, page.models):
-        status = (
-            "on_page"
-            if row["model_id"] in on_page
-            else "below_cut"
-            if row["model_id"] in values
-            else "left_out"
-        )
-        yield row | {"selection_value": values.get(row["model_id"]), "status": status}
+    scored = {each.model.first.line: ("on_page", each) for each in page.ranking}
+    scored |= {each.model.first.line: ("below_cut", each) for each in page.below_cut}
+    outscores = {each.model.first.line: outscored(each, page.ranking) for each in page.outscoring}
+    for model in page.models:
+        status, each = scored.get(model.first.line, ("left_out", None))
+        yield model_row(model) | {
+            "status": status,
+            "selection_value": each and page.selection_value(each),
+            "score": each and each.score,
+            "criterion_values": each and list(each.candidate.values),
+            "outscores": outscores.get(model.first.line, 0) if status == "below_cut" else None,
+        }
 
 
 def _scores(draft: Draft, changes: Changes) -> Iterator[Row]:
@@ -74,9 +75,7 @@ def _criterion_scores(draft: Draft, changes: Changes) -> Iterator[Row]:
 def _criteria(draft: Draft, _: Changes) -> Iterator[Row]:
     recipe, why = draft.page.recipe, draft.page.explanation
     candidates = [scored.candidate for scored in draft.page.ranking]
-    bests = (
-        best_values(candidates, [Weighted(c.best, c.weight) for c in recipe.criteria]) if candidates else None
-    )
+    bests = draft.page.bests
     for index, criterion in enumerate(recipe.criteria):
         yield {
             "position": index + 1,
@@ -85,6 +84,7 @@ def _criteria(draft: Draft, _: Changes) -> Iterator[Row]:
             "best": criterion.best,
             "weight": criterion.weight,
             "best_value": bests[index] if bests else None,
+            "best_model": draft.page.best_models[index].name if bests else None,
             "winner_value": candidates[0].values[index] if candidates else None,
             "runner_up_value": why.runner_up.candidate.values[index] if why else None,
             "margin": why.margins[index] if why else None,
@@ -116,6 +116,8 @@ def _facts(draft: Draft, _: Changes) -> Iterator[Row]:
         "selection_label": recipe.dataset.label_of(recipe.select),
         "selection_best": recipe.select.best,
         "selection_top": recipe.select.top,
+        "selected_by_score": recipe.selects_by_score,
+        "models_outscoring": len(page.outscoring),
         "listings_in_file": draft.download.row_count,
         "listings_in_us": len(page.catalogue.products) if page.catalogue else 0,
         "models_left_out": len(page.left_out),

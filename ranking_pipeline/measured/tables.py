@@ -8,6 +8,7 @@ from ranking_pipeline.core.schema import (
     DATE,
     INTEGER,
     NUMBER,
+    NUMBERS,
     TEXT,
     TEXTS,
     TIME,
@@ -34,7 +35,7 @@ BRAND = Column("brand", TEXT, "The brand, as listed.")
 MODEL_NUMBER = Column("model_number", TEXT, "The model number, as listed. `*` and `#` are wildcards.")
 MODEL_ID = Column("model_id", TEXT, "The distinct model: a hash of its reported fields.")
 RECORD_IDS = Column("record_ids", TEXTS, "The source's ids of the model's listings.")
-LISTINGS = Column("listings", TEXTS, "Brand and model number of each listing, in the same order.")
+LISTINGS = Column("listings", TEXTS, "The name of each listing, in the same order.")
 POSITION = Column("position", INTEGER, "The criterion's place in the topic file, from 1.")
 KWH = Column("kwh_per_year", NUMBER, "Certified electricity use. Null for a gas appliance.", nullable=True)
 COST = Column("five_year_cost_usd", NUMBER, "kWh a year x the U.S. price x 5. Null for gas.", nullable=True)
@@ -133,6 +134,14 @@ DISTINCT_MODELS = Table(
         LISTINGS,
         Column("selection_value", NUMBER, "The number that the cut goes by.", nullable=True),
         Column("status", TEXT, "What became of it.", one_of=("on_page", "below_cut", "left_out")),
+        Column("score", NUMBER, "Its score against the page's best values. Null if left out.", nullable=True),
+        Column("criterion_values", NUMBERS, "Its value on each criterion, in their order.", nullable=True),
+        Column(
+            "outscores",
+            INTEGER,
+            "For a model below the cut, how many of the page's models have a lower score.",
+            nullable=True,
+        ),
     ),
     key=("evaluation_id", "model_id"),
 )
@@ -158,7 +167,11 @@ MEASURED_SCORES = Table(
         COST,
         Column("selection_value", NUMBER, "The number that the cut goes by."),
         Column("place", INTEGER, "Its row on the page, from 1: by rank, then by name."),
-        Column("group_place", INTEGER, "The first `place` among the models equal to it on every criterion."),
+        Column(
+            "group_place",
+            INTEGER,
+            "The first `place` among the models with the same criterion values and cost.",
+        ),
         BRAND,
         MODEL_NUMBER,
         RECORD_IDS,
@@ -180,7 +193,13 @@ PAGE_CRITERIA = Table(
         Column("label", TEXT, "What readers are told it is, with its unit."),
         BEST,
         Column("weight", NUMBER, "Percentage points.", within=(0, UNBOUNDED)),
-        Column("best_value", NUMBER, "The best value on the page.", nullable=True),
+        Column(
+            "best_value",
+            NUMBER,
+            "The best value: on the page, or among all its models if it selects by score.",
+            nullable=True,
+        ),
+        Column("best_model", TEXT, "The highest-ranked model that has that value.", nullable=True),
         Column("winner_value", NUMBER, "The value of #1.", nullable=True),
         Column("runner_up_value", NUMBER, "The value of #2.", nullable=True),
         Column("margin", NUMBER, "The points of #1 less those of #2.", nullable=True),
@@ -237,10 +256,14 @@ PAGE_FACTS = Table(
         TOPIC,
         DATASET,
         Column("filter", TEXT, "The topic's `where`."),
-        Column("selection", TEXT, "The SQL expression that the cut goes by."),
+        Column("selection", TEXT, "The SQL expression that the cut goes by, or `score`."),
         Column("selection_label", TEXT, "What readers are told it is."),
         replace(BEST, name="selection_best"),
         Column("selection_top", INTEGER, "How many models the cut keeps, before ties."),
+        Column("selected_by_score", BOOLEAN, "Whether the cut goes by the score itself.", nullable=True),
+        Column(
+            "models_outscoring", INTEGER, "Models below the cut that outscore one on the page.", nullable=True
+        ),
         Column("listings_in_file", INTEGER, "Listings in all markets."),
         Column("listings_in_us", INTEGER, "Listings sold in the United States."),
         Column("listings", INTEGER, "Those that pass the filter."),

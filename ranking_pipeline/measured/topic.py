@@ -1,7 +1,7 @@
 """Measured topics, and the settings of their sources."""
 
 import math
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,8 @@ from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.measured.agents.settings import AgentSettings
 
 MAX_CRITERIA = 12
+# As the `value` of `select`, this stands for the page's own score.
+SCORE = "score"
 
 
 class Measure(Strict):
@@ -23,6 +25,11 @@ class Measure(Strict):
 
 class Selection(Measure):
     top: int = Field(ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_high_score_is_best(cls, keys: Any) -> Any:
+        return {"best": "highest"} | keys if isinstance(keys, dict) and keys.get("value") == SCORE else keys
 
 
 class Criterion(Measure):

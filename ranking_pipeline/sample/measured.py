@@ -117,7 +117,7 @@ def _topic(question: str, where: str, weights: dict[str, int]) -> dict[str, Any]
         "notice": NOTICE,
         "where": where,
         "question": {"en": question},
-        "select": {"value": "kwh_per_year", "best": "lowest", "top": 10},
+        "select": {"value": "score", "top": 10},
         "criteria": [
             {"value": value, "best": "lowest" if value == "kwh_per_year" else "highest", "weight": weight}
             for value, weight in weights.items()

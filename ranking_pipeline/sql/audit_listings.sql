@@ -26,6 +26,21 @@ WITH spelled AS (
 )
 SELECT cell, CASE WHEN isfinite(number) THEN number + 0 END AS number FROM parsed;
 
+CREATE MACRO to_12_digits(number) AS CASE WHEN isfinite(number) THEN printf('%.11e', number)::DOUBLE END;
+
+-- The limits that come from a listing's other columns count only where those columns are filled.
+CREATE MACRO is_plausible(number, low, high, at_least, at_most) AS
+    number BETWEEN greatest(low, to_12_digits(at_least)) AND least(high, to_12_digits(at_most));
+
+-- A name says the brand once, also where the model number starts with it or the brand's cell lists its lines.
+CREATE MACRO words(text) AS regexp_extract_all(lower(text), '[\pL\pN]+');
+CREATE MACRO listing_name(brand, number) AS CASE
+    WHEN length(words(brand)[1]) > 1 AND words(number)[1] = words(brand)[1] THEN number
+    WHEN list_contains(words(brand)[2:], words(brand)[1])
+        THEN trim(trim(regexp_replace(brand, '([,/]|\bor\b).*', ''), ' "“”') || ' ' || number)
+    ELSE trim(brand || ' ' || number)
+END;
+
 CREATE TABLE listings (_record_id TEXT, _model TEXT, $column_definitions);
 
 INSERT INTO listings

@@ -17,6 +17,7 @@ from ranking_pipeline_tests.measured_homes import (
     ABC,
     PRICES,
     commit_and_publish,
+    fridge,
     list_text,
     measured_home,
     write_page,
@@ -89,6 +90,14 @@ def test_rerank_stores_nothing_and_flips_where_the_page_says_it_would(tmp_path):
     }.items():
         with pytest.raises(UserError, match=cause):
             first_row(*weights)
+
+
+def test_rerank_chooses_again_by_score_and_names_what_another_cut_hides(tmp_path):
+    listings = [*ABC, fridge("Roomy", 900, 45)]
+    home = measured_home(tmp_path, listings, select={"value": "score", "top": 3})
+    assert re.search(r"1 +4 +Acme Roomy", command(home, "rerank", "fridges", "--weight", "2=90").output)
+    write_page(home, select={"value": "kwh_per_year", "best": "lowest", "top": 3})
+    assert "outscore a model above: Acme Roomy (84.70)" in command(home, "rerank", "fridges").output
 
 
 def test_a_mistyped_filter_value_is_named_and_one_that_is_only_absent_is_not(tmp_path):

@@ -15,7 +15,7 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.measured import page as pages
 from ranking_pipeline.measured.collect import collect_prices, import_products
 from ranking_pipeline.measured.rules import scoring
-from ranking_pipeline.measured.topic import MeasuredTopic
+from ranking_pipeline.measured.topic import MeasuredTopic, Selection
 from ranking_pipeline.measured.trial import try_page
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.measured_homes import ABC, add_list, add_prices, fridge, measured_home, write_page
@@ -136,10 +136,11 @@ cells = st.tuples(
 
 
 @settings(max_examples=12, suppress_health_check=[HealthCheck.too_slow])
-@given(st.lists(cells, max_size=12), st.integers(3, 6))
-def test_the_audit_agrees_on_any_list_and_in_any_order(tmp_path_factory, rows, top):
+@given(st.lists(cells, max_size=12), st.integers(3, 6), st.booleans())
+def test_the_audit_agrees_on_any_list_and_in_any_order(tmp_path_factory, rows, top, by_score):
     listings = [*ABC, *(fridge(f"M{index}", *row) for index, row in enumerate(rows))]
     select = {"value": "kwh_per_year / volume_ft3", "best": "lowest", "top": top}
+    select = {"value": "score", "top": top} if by_score else select
     home = measured_home(tmp_path_factory.mktemp("home"), listings, select=select, weights=(50, 30, 20))
     first = page_of(home)
     add_list(home, listings[::-1])
@@ -175,6 +176,16 @@ def test_the_real_worked_example(real_home):
 
 
 @needs_real_data
+def test_real_freezers_that_a_cut_by_kwh_leaves_out_would_outscore_the_first(real_home):
+    select = Selection(value="kwh_per_year", best="lowest", top=10)
+    page = try_page(
+        real_home, load_topic(real_home, "upright-freezers").model_copy(update={"select": select})
+    )
+    scores = [round(each.score, 2) for each in (page.ranking[0], *page.outscoring)]
+    assert (scores[:2], len(scores), page.problems) == ([93.2, 96.64], 7, [])
+
+
+@needs_real_data
 def test_the_starter_pages_pass_and_their_winners_fit_the_question(real_home):
     by_topic = {
         topic.id: try_page(real_home, topic) for topic in load_topics(real_home).active(MeasuredTopic)
@@ -199,4 +210,7 @@ def test_the_starter_pages_pass_and_their_winners_fit_the_question(real_home):
     assert all(
         p.numbers["adjusted_volume_ft3"] > 1.5 * p.numbers["volume_ft3"] for p in on_page("upright-freezers")
     )
+    assert all(page.recipe.selects_by_score and not page.outscoring for page in by_topic.values())
+    for topic in ("55-inch-televisions", "65-inch-televisions", "upright-freezers"):
+        assert any("other figures" in reason for _, reason in by_topic[topic].left_out)
     assert any("kwh_per_year is 1," in reason for _, reason in by_topic["heat-pump-water-heaters"].left_out)

@@ -8,9 +8,10 @@ from typing import Any
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.rounding import rounded
 from ranking_pipeline.measured.agents.duplicates import Footprint
-from ranking_pipeline.measured.agents.templates import Passage, tie_note
+from ranking_pipeline.measured.agents.templates import Passage, compared_with, tie_note
 from ranking_pipeline.measured.datasets import KWH, Dataset
-from ranking_pipeline.measured.page import Page, Recipe
+from ranking_pipeline.measured.page import Page
+from ranking_pipeline.measured.recipe import Recipe
 from ranking_pipeline.measured.rules.models import Model, alphabetical
 from ranking_pipeline.measured.rules.scoring import COST_YEARS
 
@@ -65,12 +66,9 @@ class Dossier:
     def shown(self) -> list[Model]:
         """In alphabetical order, which gives nothing away."""
         page = self.page
-        by_cut = sorted(
-            page.candidates,
-            key=lambda each: each.selection_value,
-            reverse=page.recipe.select.best == "highest",
-        )
-        models = [each.model for each in by_cut[: len(page.ranking) + ROWS_BELOW_CUT]]
+        below = sorted(page.below_cut, key=lambda each: alphabetical(each.model.first))
+        below.sort(key=page.selection_value, reverse=page.recipe.select.best == "highest")
+        models = {*(each.model for each in (*page.ranking, *below[:ROWS_BELOW_CUT])), *page.best_models}
         return sorted(models, key=lambda model: alphabetical(model.first))
 
     @cached_property
@@ -96,7 +94,7 @@ class Dossier:
             "language": self.language,
             "dataset": describe_dataset(recipe.dataset, self._columns),
             "filter": recipe.where,
-            "cut": cut,
+            "cut": cut | {"by_score": recipe.selects_by_score},
             "criteria": criteria,
         }
 
@@ -141,6 +139,9 @@ class Dossier:
         return {
             "text": [f"{each.question} {each.text}".strip() for each in passages],
             "structured_data": table,
+            "named_as_outscoring_the_last": [
+                each.model.name for each in self.page.outscoring[:ROWS_BELOW_CUT]
+            ],
         }
 
     @cached_property
@@ -154,6 +155,7 @@ class Dossier:
             "models": f"{len(page.models):,}",
             "models_on_page": f"{len(page.ranking):,}",
             "criteria": ", ".join(f"{label(each)} {each.weight:g}%" for each in recipe.criteria),
+            "compared_with": compared_with(self.language, recipe.selects_by_score),
             "winner": first.model.name + tie_note(self.language, len(self.winners) - 1),
             "winner_score": _points(first.score),
             "top_score": "100",
@@ -180,7 +182,7 @@ class Dossier:
     @cached_property
     def _columns(self) -> list[str]:
         recipe, catalogue = self.page.recipe, self.page.catalogue
-        expressions = [recipe.where, *(measure.value for measure in (recipe.select, *recipe.criteria))]
+        expressions = [recipe.where, *(measure.value for measure in recipe.measures)]
         used = {KWH, *(catalogue.columns_in(expressions) if catalogue else ())}
         return [name for name in recipe.dataset.columns if name in used]
 

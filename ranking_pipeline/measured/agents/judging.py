@@ -31,6 +31,7 @@ _TASK = """
 Derive the winner yourself from `rows`. They are in alphabetical order, all pass the filter, and include
 a few that miss the cut.
 1. Work out the cut's `value` for each row. Keep the `top` best, and every row tied with the last.
+   But if the cut is `by_score`, keep every row: the page is then the `top` rows of the result.
 2. For each criterion, work out its `value` for the kept rows. A row earns weight x value / best where the
    highest is best, and weight x best / value where the lowest is.
 3. The winners are the rows with the highest sum.

@@ -17,8 +17,8 @@ from ranking_pipeline.measured.agents.duplicates import Footprint, near_duplicat
 from ranking_pipeline.measured.agents.judgements import Judge, Judgement, Prose, Row, prose_of
 from ranking_pipeline.measured.agents.settings import AgentSettings
 from ranking_pipeline.measured.agents.templates import Passage, fill
-from ranking_pipeline.measured.page import PageSettings
 from ranking_pipeline.measured.plan import Draft
+from ranking_pipeline.measured.recipe import PageSettings
 
 # All pages share one scope, so that their calls can be made side by side.
 SCOPE = "measured"

@@ -58,13 +58,13 @@ existing pages do. Draft none where the columns cannot answer: they hold no pric
 Repeat none of `existing_pages`. Code computes every figure, so name no winner.
 
 `where` and each `value` are single SQL expressions over one dataset's columns, with no subquery. `select`
-cuts the list to its `top` models. Each criterion is scored against the best on the page, so its value must
-be positive, and the weights sum to 100. A label says what the value is, with its unit.
+keeps the `top` models by the page's score. Each criterion is scored against the best value of any model, so
+its value must be positive, and the weights sum to 100. A label says what the value is, with its unit.
 
 The reply: {"pages": [{"id": "words-with-hyphens", "question": "...", "searches": [those that it answers],
 "evidence": "what in the data answers it", "decision": "the decision that it helps with",
 "computed_number": "the number computed here rather than copied", "dataset": "its id", "where": "...",
-"select": {"value": "...", "best": "lowest" or "highest", "label": "...", "top": 10},
+"select": {"value": "score", "best": "highest", "label": "", "top": 10},
 "criteria": [{"value": "...", "best": "lowest" or "highest", "label": "...", "weight": 60}]}]}
 """
 _COUNCIL = """

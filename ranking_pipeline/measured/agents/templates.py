@@ -13,6 +13,7 @@ PLACEHOLDERS = {
     "models": "how many distinct models those listings are",
     "models_on_page": "how many models the page ranks",
     "criteria": "the criteria, each with its weight",
+    "compared_with": "what each criterion is scored against, such as 'the best model on this page'",
     "winner": "the name of the model that ranks first, with a note if others tie with it",
     "winner_score": "its score",
     "top_score": "the highest score possible",
@@ -56,7 +57,7 @@ _ENGLISH = Wording(
     (
         (
             "How are the models scored?",
-            "Each criterion is scored against the best model on this page, then weighted: {criteria}.",
+            "Each criterion is scored against {compared_with}, then weighted: {criteria}.",
         ),
         (
             "Why does the winner rank first?",
@@ -85,7 +86,7 @@ _CHINESE = Wording(
     "{dataset} 中有 {listings} 条记录符合本页的问题，"
     "合并后为 {models} 个不同型号，本页列出其中 {models_on_page} 个。",
     (
-        ("如何评分？", "每项指标以本页最佳型号为基准计分，再按权重相加：{criteria}。"),
+        ("如何评分？", "每项指标以{compared_with}为基准计分，再按权重相加：{criteria}。"),
         (
             "第一名为什么排在最前？",
             "{winner} 领先 {runner_up} {margin} 分，优势最大的指标是 {deciding_criterion}："
@@ -101,6 +102,10 @@ _CHINESE = Wording(
 )
 BUILT_IN = {wording.language: wording for wording in (_ENGLISH, _CHINESE)}
 _TIE_NOTES = {"en": " (tied with {} more)", "zh": "（与另外 {} 个型号并列）"}
+_COMPARED_WITH = {
+    "en": ("the best model on this page", "the best of all the models that fit the question"),
+    "zh": ("本页最佳型号", "符合本页问题的所有型号中的最佳值"),
+}
 
 
 def built_in(language: str) -> Wording:
@@ -109,6 +114,10 @@ def built_in(language: str) -> Wording:
 
 def tie_note(language: str, others: int) -> str:
     return _TIE_NOTES[built_in(language).language].format(others) if others else ""
+
+
+def compared_with(language: str, all_models: bool) -> str:
+    return _COMPARED_WITH[built_in(language).language][all_models]
 
 
 def fill(wording: Wording, figures: Mapping[str, str]) -> list[Passage]:

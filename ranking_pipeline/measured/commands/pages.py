@@ -12,6 +12,8 @@ from ranking_pipeline.core.terminal import HomeOption, complain, print_table, sa
 
 app = typer.Typer()
 
+NAMED = 10
+
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 
 
@@ -77,12 +79,12 @@ def rerank(
     changed = reweighted(topic, dataset, [_weight(text) for text in weights or []])
     page = try_page(home, changed)
     refuse_if_any([] if page.ranking else [f"{topic_id}: {problem}" for problem in page.problems])
-    ranks_before = {scored.model: scored.rank for scored in try_page(home, topic).ranking}
+    before, by_score = try_page(home, topic), page.recipe.selects_by_score
+    # Other weights can bring other models onto a page that selects by its score.
+    ranks_before = {each.model: each.rank for each in (*before.below_cut, *before.ranking)}
     say(next(iter(topic.question.values())), "bold")
-    say(
-        f"The page's {len(page.ranking)} models, of {len(page.models)}. `select` in its file chooses them.",
-        "dim",
-    )
+    chosen_by = "These weights choose them." if by_score else "`select` in its file chooses them."
+    say(f"The page's {len(page.ranking)} models, of {len(page.models)}. {chosen_by}", "dim")
     print_table(
         ["rank", "was", "name", "score", *(f"{c.value} ({c.weight:.4g}%)" for c in changed.criteria)],
         [
@@ -91,6 +93,11 @@ def rerank(
             for each in page.ranking
         ],
     )
+    if page.outscoring:
+        named = ", ".join(f"{each.model.name} ({rounded(each.score)})" for each in page.outscoring[:NAMED])
+        more = f" and {len(page.outscoring) - NAMED} more" if len(page.outscoring) > NAMED else ""
+        say(f"Left out by the cut, though they outscore a model above: {named}{more}.", "yellow")
+        say('With select = { value = "score", top = N } the cut changes no order.', "dim")
     for problem in page.problems:
         complain(f"The gate would refuse this page: {problem}", "yellow")
 

@@ -26,15 +26,20 @@ class Explanation:
     change: WeightChange | None
 
 
-def explain(ranking: Sequence[Scored], weights: Sequence[float]) -> Explanation | None:
-    """None if no model differs from #1 on any criterion: those that do not are one group with it."""
+def explain(
+    ranking: Sequence[Scored], weights: Sequence[float], rivals: Sequence[Scored] = ()
+) -> Explanation | None:
+    """None if no model differs from #1 on any criterion.
+
+    `rivals` are the models that are not on the page, but that other weights could bring onto it.
+    """
     runner_up = next((each for each in ranking if each.shares != ranking[0].shares), None)
     if runner_up is None:
         return None
     winner = ranking[0]
     margins = tuple(first - second for first, second in zip(winner.points, runner_up.points, strict=True))
     deciding = margins.index(max(margins)) if runner_up.rank > winner.rank else None
-    others = sorted({each.shares for each in ranking} - {runner_up.shares})
+    others = sorted({each.shares for each in (*ranking, *rivals)} - {runner_up.shares})
     return Explanation(
         runner_up, margins, deciding, smallest_weight_change(runner_up.shares, others, weights)
     )

@@ -1,11 +1,15 @@
 """Listings, the distinct models that they are, and why one cannot be scored."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 Best = Literal["lowest", "highest"]
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -18,9 +22,9 @@ class Listing:
     model_number: str
     model_id: str
 
-    @property
+    @cached_property
     def name(self) -> str:
-        return f"{self.brand} {self.model_number}".strip()
+        return listing_name(self.brand, self.model_number)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,17 @@ class Model:
         return [listing.name for listing in self.listings]
 
 
+def listing_name(brand: str, model_number: str) -> str:
+    """The brand and the model number, with the brand said only once."""
+    words, starts_with = _WORD.findall(brand.lower()), _WORD.findall(model_number.lower())[:1]
+    if words and len(words[0]) > 1 and starts_with == words[:1]:
+        return model_number
+    if words and words.count(words[0]) > 1:
+        # The cell lists the brand's own lines, as in `Acme Home or Acme`, and the first stands for them all.
+        brand = re.split(r"[,/]|\bor\b", brand)[0].strip(' "“”')
+    return f"{brand} {model_number}".strip()
+
+
 def alphabetical(listing: Listing) -> tuple[str, ...]:
     return listing.name.lower(), listing.name, listing.record_id, listing.model_id
 
@@ -56,15 +71,11 @@ def distinct_models(listings: Iterable[Listing]) -> list[Model]:
     return [Model(tuple(group)) for group in groups.values()]
 
 
-def column_fault(
-    values: Mapping[str, float | None], plausible: Mapping[str, tuple[float, float] | None]
-) -> str | None:
-    """What is wrong with the first of the needed columns, which are the keys of `plausible`."""
-    for column, limits in plausible.items():
-        if (value := values[column]) is None:
-            return f"no value for {column}"
-        if limits and not limits[0] <= value <= limits[1]:
-            return f"{column} is {value:g}, outside the plausible range of {limits[0]:g} to {limits[1]:g}"
+def range_fault(column: str, value: float | None, plausible: tuple[float, float] | None) -> str | None:
+    if value is None:
+        return f"no value for {column}"
+    if plausible and not plausible[0] <= value <= plausible[1]:
+        return f"{column} is {value:g}, outside the plausible range of {plausible[0]:g} to {plausible[1]:g}"
     return None
 
 

@@ -50,19 +50,22 @@ def cut(candidates: Sequence[Candidate], best: Best, top: int) -> list[Candidate
 def best_values(candidates: Sequence[Candidate], criteria: Sequence[Weighted]) -> list[float]:
     return [
         (min if criterion.best == "lowest" else max)(each.values[index] for each in candidates)
-        for index, criterion in enumerate(criteria)
+        for index, criterion in enumerate(criteria if candidates else ())
     ]
 
 
 def share_of_best(value: float, best_value: float, best: Best) -> float:
-    if value == best_value:
+    # Nothing can be measured against a best of 0, which only a model below the cut can exceed.
+    if best_value in (value, 0):
         return 1.0
     return best_value / value if best == "lowest" else value / best_value
 
 
-def rank(candidates: Sequence[Candidate], criteria: Sequence[Weighted]) -> list[Scored]:
-    """Equal scores share a rank and are listed by name."""
-    bests = best_values(candidates, criteria) if candidates else []
+def rank(
+    candidates: Sequence[Candidate], criteria: Sequence[Weighted], bests: Sequence[float] = ()
+) -> list[Scored]:
+    """Equal scores share a rank and are listed by name. By default the bests are the candidates' own."""
+    bests = bests or best_values(candidates, criteria)
     totals = []
     for candidate in candidates:
         parts = zip(candidate.values, bests, criteria, strict=True)
@@ -74,6 +77,11 @@ def rank(candidates: Sequence[Candidate], criteria: Sequence[Weighted]) -> list[
         tied = ranked and ranked[-1].score - score <= SCORE_TOLERANCE
         ranked.append(Scored(candidate, ranked[-1].rank if tied else len(ranked) + 1, score, shares, points))
     return sorted(ranked, key=lambda each: (each.rank, alphabetical(each.model.first)))
+
+
+def outscored(scored: Scored, ranking: Sequence[Scored]) -> int:
+    """How many of the ranked models have a lower score than this one."""
+    return sum(scored.score - other.score > SCORE_TOLERANCE for other in ranking)
 
 
 def five_year_cost(kwh_per_year: float | None, cents_per_kwh: float | None) -> float | None:

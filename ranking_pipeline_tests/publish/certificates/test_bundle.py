@@ -6,7 +6,7 @@ import pytest
 from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.ids import reply_id
-from ranking_pipeline.measured import page
+from ranking_pipeline.measured import recipe
 from ranking_pipeline.panel import certificate as panel
 from ranking_pipeline.panel.asking.collect import collect
 from ranking_pipeline.panel.brand_index.normalise import normalise
@@ -31,7 +31,7 @@ def path(tmp_path, monkeypatch):
 
 @pytest.fixture
 def later_rules(monkeypatch):
-    for module in (rules, page):
+    for module in (rules, recipe):
         monkeypatch.setattr(module, "RULES_VERSION", module.RULES_VERSION + 1)
 
 
