@@ -3,17 +3,19 @@
 import asyncio
 import html
 import json
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 import dagster as dg
 
 from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.doctor import Alert, doctors
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.http import Exchange, exchange, in_brief, new_client
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.panel.asking.upkeep import overdue
 
 # How long a failed run is still worth reporting, if the daemon or the webhook was down.
 LOOK_BACK = timedelta(days=3)
@@ -36,7 +38,7 @@ def webhook_alerts(context: dg.SensorEvaluationContext, options: RunOptions) -> 
         statuses=[dg.DagsterRunStatus.FAILURE], updated_after=datetime.now(UTC) - LOOK_BACK
     )
     runs = {run.run_id: run for run in context.instance.get_runs(failed, ascending=True)}
-    late = {digest(message)[:16]: message for message in overdue(options.home)}
+    late = {alert.key: alert.text for alert in _method_alerts(options.home)}
     posted = set(json.loads(context.cursor or "[]"))
     new = [key for key in (*runs, *late) if key not in posted][:ALERTS_PER_POST]
     if new:
@@ -49,6 +51,12 @@ def webhook_alerts(context: dg.SensorEvaluationContext, options: RunOptions) -> 
             )
     context.update_cursor(json.dumps([key for key in (*runs, *late) if key in posted or key in new]))
     return dg.SkipReason(f"Alerts posted: {len(new)}.")
+
+
+def _method_alerts(home: Home) -> Iterator[Alert]:
+    for doctor, topics in doctors(load_topics(home)):
+        for topic in topics:
+            yield from doctor.alerts(home, topic)
 
 
 def _failure(instance: dg.DagsterInstance, run: dg.DagsterRun) -> str:

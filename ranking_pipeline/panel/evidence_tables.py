@@ -53,6 +53,12 @@ REPLIES = Table(
         Column("source", TEXT, "The endpoint, or the imported file."),
         OUTCOME,
         SAMPLE,
+        Column(
+            "asked_with",
+            TEXT,
+            "The model's settings, as JSON. A failed request is made again when they change.",
+            nullable=True,
+        ),
     ),
     key=("reply_id",),
 )

@@ -65,7 +65,9 @@ def request_body(request: Request, offer: Offer, default_max_tokens: int) -> dic
 
 
 def request_headers(model: ChatModel, key: str | None) -> dict[str, str]:
-    return bearer(key) | ({"X-OpenRouter-Cache": "false"} if model.is_openrouter else {})
+    """The same question is put many times, so a cached answer would pass for a new one."""
+    no_cache = {"X-OpenRouter-Cache": "false"} if model.is_openrouter else {}
+    return bearer(key) | no_cache | {"Cache-Control": "no-cache, no-store"}
 
 
 def adapted(body: Mapping[str, Any], rejection: str) -> dict[str, Any] | None:

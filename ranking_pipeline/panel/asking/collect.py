@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import count, product
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.calls.asking import Row, ask
@@ -19,13 +19,14 @@ from ranking_pipeline.core.ids import evaluation_id
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.panel.asking.due import is_due
 from ranking_pipeline.panel.asking.prompts import panel_messages, panel_schema
+from ranking_pipeline.panel.asking.sampling import SampledTopic
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.topic import PanelTopic, load_partition
 
 # A model that keeps failing is given up after this many runs' worth of attempts.
 ROUNDS = 3
-_FROZEN = ("question", "list_size", "panel", "weights", "deep_research")
-_ATTEMPT_COLUMNS = ("evaluation_id", "model", "outcome", "source", "answered_at", "latency_s")
+_FROZEN = ("question", "list_size", "panel", "weights", "deep_research", "samples")
+_ATTEMPT_COLUMNS = ("evaluation_id", "model", "sample", "outcome", "source", "answered_at", "latency_s")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def collect(home: Home, partition: str, caller: Caller, new_evaluation: bool = F
         require_keys(home, (request.model for request in todo.requests))
         if todo.is_new:
             record.append(OPENINGS, partition, OPENINGS.frame([todo.opening]))
-        caller.progress(f"Asking {len(todo.requests)} of {len(todo.opening['panel'])} models")
+        models = {request.model.id for request in todo.requests}
+        caller.progress(f"Asking {len(models)} of {len(todo.opening['panel'])} models")
         return ask(home, todo.requests, REPLIES, partition, caller.run, caller.progress)
 
 
@@ -71,9 +73,9 @@ def outdated_terms(home: Home, partition: str) -> list[str]:
 def panel_of(home: Home, topic: PanelTopic) -> list[PanelModel]:
     models = load_panel(home, topic.panel) if topic.panel else []
     searching = [model.id for model in models if model.always_searches]
-    if searching and topic.method == "brand_index":
+    if searching and topic.why_no_search:
         raise UserError(
-            f"{home.topics / topic.id}.toml: a brand index measures what models remember, but the panel "
+            f"{home.topics / topic.id}.toml: {topic.why_no_search}, but the panel "
             f"'{topic.panel}' has models that may search whatever they are told: {', '.join(searching)}"
         )
     return models
@@ -88,13 +90,17 @@ def plan_collection(
     record, partition, now = Record(home), partition_key(topic.id, language), clock.now()
     openings = record.read(OPENINGS, partition).sort("opened_at", "label").to_dicts()
     fresh = _opening(topic, language, models, {row["label"].casefold() for row in openings}, now)
-    new = Collection(fresh, True, [_request(topic, fresh, model, 1) for model in models])
+    new = Collection(
+        fresh,
+        True,
+        [_request(topic, fresh, model, sample, 1) for model in models for sample in _samples(fresh)],
+    )
     if is_due(record, topic, language, now.date()):
         return new
     live = [row for row in openings if row["panel"]]
     if not live:
         return new if new_since else None
-    last = live[-1]
+    last = {"samples": fresh["samples"]} | live[-1]
     attempts = record.read(REPLIES, partition, _ATTEMPT_COLUMNS).filter(evaluation_id=last["evaluation_id"])
     rows = attempts.sort("answered_at").to_dicts()
     same_day = last["opened_at"].date() == now.date()
@@ -123,15 +129,17 @@ def _resumption(
     too_few = _too_few(topic, opening, answered)
     most_attempts = ROUNDS * load_settings(home).calls.attempts
     requests, urgent = [], False
-    for model in (model for model in models if model.id in set(opening["panel"]) - answered):
-        tries = [row for row in rows if row["model"] == model.id]
+    for model, sample in product(models, _samples(opening)):
+        tries = [row for row in rows if (row["model"], row["sample"]) == (model.id, sample)]
+        if model.id not in opening["panel"] or _answered(tries):
+            continue
         needed = (
             too_few or not tries or tries[-1]["outcome"] == "stop" or tries[-1]["source"] != model.base_url
         )
-        # A late answer would move a brand index off the day that its other languages have.
-        worth_a_try = (same_day or topic.method == "consensus") and len(tries) < most_attempts
+        # A late answer would move this language off the day that the others have.
+        worth_a_try = (same_day or not topic.asks_languages_together) and len(tries) < most_attempts
         if needed or (worth_a_try and tries[-1]["outcome"] == "transient"):
-            requests.append(_request(topic, opening, model, len(tries) + 1))
+            requests.append(_request(topic, opening, model, sample, len(tries) + 1))
             urgent |= needed
     return Collection(opening, False, requests, urgent) if requests else None
 
@@ -146,8 +154,12 @@ def _too_few(topic: PanelTopic, opening: Row, models: set[str]) -> bool:
 
 
 def _was_cut_short(opening: Row, attempts: Sequence[Row]) -> bool:
-    outcomes = {row["model"]: row["outcome"] for row in attempts}
-    return any(outcomes.get(model, "stop") == "stop" for model in opening["panel"])
+    outcomes = {(row["model"], row["sample"]): row["outcome"] for row in attempts}
+    return any(outcomes.get(call, "stop") == "stop" for call in product(opening["panel"], _samples(opening)))
+
+
+def _samples(opening: Row) -> Sequence[str | None]:
+    return [str(number) for number in range(1, opening["samples"] + 1)] if opening["samples"] else [None]
 
 
 def _last_activity(opening: Row, attempts: Sequence[Row]) -> datetime:
@@ -171,14 +183,21 @@ def _opening(
         "panel": [model.id for model in models],
         "weights": [float(model.weight) for model in models],
         "deep_research": topic.deep_research,
+        "samples": topic.samples if isinstance(topic, SampledTopic) else None,
     }
 
 
-def _request(topic: PanelTopic, opening: Row, model: PanelModel, attempt: int) -> Request:
-    search = opening["deep_research"]
-    messages = panel_messages(
-        topic.kind, opening["language"], opening["question"], opening["list_size"], search
-    )
-    weight = opening["weights"][opening["panel"].index(model.id)]
-    columns = {"evaluation_id": opening["evaluation_id"], "weight": weight, "source": model.base_url}
-    return Request(model, messages, panel_schema(topic.kind), columns, search, attempt)
+def _request(topic: PanelTopic, opening: Row, model: PanelModel, sample: str | None, attempt: int) -> Request:
+    question, search = opening["question"], opening["deep_research"]
+    if isinstance(topic, SampledTopic):
+        messages, schema = topic.messages(question), None
+    else:
+        messages = panel_messages(topic.kind, opening["language"], question, opening["list_size"], search)
+        schema = panel_schema(topic.kind)
+    columns = {
+        "evaluation_id": opening["evaluation_id"],
+        "weight": opening["weights"][opening["panel"].index(model.id)],
+        "source": model.base_url,
+        "sample": sample,
+    }
+    return Request(model, messages, schema, columns, search, attempt)

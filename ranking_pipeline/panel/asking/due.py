@@ -7,18 +7,16 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.panel.evidence_tables import OPENINGS
 from ranking_pipeline.panel.topic import PanelTopic
 
-_DEFAULT_DAYS = {"brand_index": 7, "consensus": 30}
-
 
 def interval(topic: PanelTopic) -> timedelta:
-    return timedelta(topic.refresh_days or _DEFAULT_DAYS[topic.method])
+    return timedelta(topic.refresh_days or topic.default_refresh_days)
 
 
 def is_due(record: Record, topic: PanelTopic, language: str, today: date) -> bool:
     own = _days_opened(record, partition_key(topic.id, language))
     if not own or today - max(own) >= interval(topic):
         return True
-    if topic.method != "brand_index" or today - max(own) < interval(topic) / 2:
+    if not topic.asks_languages_together or today - max(own) < interval(topic) / 2:
         return False
     # A language that fell out of step joins the others when they are due, unless it has only just been asked.
     # Today's openings are left out, so the order in which the languages run makes no difference.

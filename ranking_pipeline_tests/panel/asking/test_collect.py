@@ -11,13 +11,14 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.asking.collect import collect
+from ranking_pipeline.panel.asking.sampling import SampledTopic
 from ranking_pipeline.panel.asking.upkeep import partitions_to_start
 from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SCORES
 from ranking_pipeline_tests.chat_server import answer, error, listed, ranking
-from ranking_pipeline_tests.panel.asking.setup import write_panel, write_topic
+from ranking_pipeline_tests.panel.asking.setup import write_panel, write_settings, write_topic
 
 TWELVE = list("abcdefghijkl")
 BOTH = {"en": "Best brands?", "zh": "最好的品牌？"}
@@ -256,3 +257,18 @@ def test_a_mistake_in_a_panel_is_named(home, server, ids, keys, message):
     with pytest.raises(UserError, match=message) as raised:
         load_panel(home, "p")
     assert "p.toml" in str(raised.value) and "hunter2" not in str(raised.value)
+
+
+def test_each_sample_is_asked_stored_and_resumed_by_itself(home, server, run, monkeypatch):
+    monkeypatch.setattr("ranking_pipeline.panel.consensus.topic.TOPIC", SampledTopic)
+    write_panel(home, server, "ab")
+    server.script["a"] = [ranking("Miele"), error(402), ranking("Miele")]
+    write_settings(home, {"parallel": 1})
+    with pytest.raises(Stopped):
+        run()
+    assert [run(), run()] == ["aabbb", ""]
+    answers = Record(home).read(REPLIES).filter(outcome="answered")
+    assert sorted(answers["model", "sample"].rows()) == [(m, s) for m in "ab" for s in "123"]
+    call = server.calls[0]
+    assert call.prompt == "Which dishwasher brand is best?" and "response_format" not in call.body
+    assert "no-cache" in call.headers["Cache-Control"]

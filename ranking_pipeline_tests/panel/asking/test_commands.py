@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.cli.main import build_app
-from ranking_pipeline.core.config.settings import Settings, load_settings
+from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.panel.asking.collect import panel_of
@@ -138,4 +138,5 @@ def test_the_starter_is_whole_and_lacks_only_a_key(starter):
 
 def test_the_starters_commented_keys_are_the_defaults(starter):
     uncommented = re.sub(r"(?m)^# (\w+ = )", r"\1", (STARTER / "settings.toml").read_text(encoding="utf-8"))
-    assert Settings(**tomllib.loads(uncommented)).model_dump() == load_settings(starter).model_dump()
+    settings = load_settings(starter)
+    assert type(settings)(**tomllib.loads(uncommented)).model_dump() == settings.model_dump()
