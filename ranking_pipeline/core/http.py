@@ -78,15 +78,27 @@ async def exchange(
     return replace(got, data=b"", body=text, value=value, failure=failure, over_limit=over_limit)
 
 
-def download(url: str, query: Mapping[str, str], deadline_s: float, secret: str = "") -> bytes:
-    """A public file, whole. It asks again when the server says to, and takes `secret` out of the reply."""
-    got = asyncio.run(_download(url, query, deadline_s, secret, DOWNLOAD_ATTEMPTS, MAX_DOWNLOAD_BYTES))
+class AddressRefusedError(UserError):
+    """The server does not offer this address, or not to this caller."""
+
+
+def download(
+    url: str, query: Mapping[str, str], deadline_s: float, secret: str = "", header: str = ""
+) -> bytes:
+    """A public file, whole. It asks again when the server says to, and takes `secret` out of the reply.
+
+    If `header` names one, the secret is sent in it.
+    """
+    headers = {header: secret} if header and secret else {}
+    got = asyncio.run(
+        _download(url, query, headers, deadline_s, secret, DOWNLOAD_ATTEMPTS, MAX_DOWNLOAD_BYTES)
+    )
     return got.data.replace(secret.encode(), b"(key)") if secret else got.data
 
 
 def download_text(url: str, query: Mapping[str, str], deadline_s: float) -> str:
     """A short reply, asked for once and decoded by the character set that the server names."""
-    got = asyncio.run(_download(url, query, deadline_s, "", 1, MAX_REPLY_BYTES))
+    got = asyncio.run(_download(url, query, {}, deadline_s, "", 1, MAX_REPLY_BYTES))
     return got.data.decode(got.encoding, errors="replace")
 
 
@@ -95,7 +107,13 @@ def is_transient(status: int) -> bool:
 
 
 async def _download(
-    url: str, query: Mapping[str, str], deadline_s: float, secret: str, attempts: int, max_bytes: int
+    url: str,
+    query: Mapping[str, str],
+    headers: Mapping[str, str],
+    deadline_s: float,
+    secret: str,
+    attempts: int,
+    max_bytes: int,
 ) -> Exchange:
     try:
         address = httpx.URL(url).copy_merge_params(query)
@@ -107,7 +125,7 @@ async def _download(
     async with new_client() as client:
         client.follow_redirects = True
         for attempt in range(1, attempts + 1):
-            got = await _transfer(client, str(address), {}, None, ends_at - time.monotonic(), max_bytes)
+            got = await _transfer(client, str(address), headers, None, ends_at - time.monotonic(), max_bytes)
             if got.status == 200 and not got.failure:
                 return got
             # Socrata answers 202 while it prepares an export.
@@ -120,7 +138,8 @@ async def _download(
         raise UserError(f"{url}: the download did not end before the deadline")
     said = f"status {got.status} {got.data[:MAX_REPLY_BYTES].decode(errors='replace')}"
     problem = f"the download failed or was cut off ({got.failure})" if got.failure else said
-    raise UserError(f"{url}: {in_brief(_without_key(problem, secret, shortest=1))}")
+    error = AddressRefusedError if got.status in (401, 403, 404, 410) else UserError
+    raise error(f"{url}: {in_brief(_without_key(problem, secret, shortest=1))}")
 
 
 async def _transfer(

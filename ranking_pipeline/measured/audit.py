@@ -83,9 +83,6 @@ def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
         # A header's key is letters, digits and underscores.
         return f"any_value({part}) FILTER (header = '{product_list.headers.get(name, '')}')"
 
-    def identity(name: str) -> str:
-        return rf"coalesce(regexp_replace({cell(f':{name}')}, '[\s\pZ]+', ' ', 'g'), '')"
-
     values = [
         cell(name, "number") if name in catalogue.dataset.numbers else f"coalesce({cell(name)}, '')"
         for name in catalogue.dataset.columns
@@ -99,8 +96,10 @@ def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
         _sql(
             "audit_listings.sql",
             column_definitions=catalogue.column_definitions,
-            record_id=identity("record_id"),
-            column_values=", ".join([identity("brand"), identity("model_number"), *values]),
+            record_id=cell(":record_id"),
+            brand=cell(":brand"),
+            model_number=cell(":model_number"),
+            column_values=", ".join(values),
             markets=cell(":markets") if ":markets" in product_list.headers else "'US'",
         )
     )

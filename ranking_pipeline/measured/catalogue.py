@@ -14,7 +14,7 @@ from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.measured.datasets import KWH, NAME_COLUMNS, Dataset
 from ranking_pipeline.measured.expressions import ExpressionError, as_sql, columns_used, sandbox
 from ranking_pipeline.measured.rules.models import range_fault
-from ranking_pipeline.measured.sources.energy_star import ProductList, read_product_list
+from ranking_pipeline.measured.sources.energy_star import ProductList, read_product_list, require_whole_ids
 from ranking_pipeline.measured.tables import RAW_LISTINGS
 
 # Values are kept to this many digits, so that neither a tie nor a hash rests on the last bit of a division.
@@ -133,6 +133,7 @@ def read_catalogue(data: bytes, dataset: Dataset, source: str) -> Catalogue:
     catalogue = Catalogue(dataset, read_product_list(data, dataset, source))
     if not catalogue.products:
         raise UserError(f"{source}: none of its listings is sold in the United States")
+    require_whole_ids(catalogue.product_list.products, source)
     recognised = catalogue.conditions(dataset.recognised_by)
     if sum(map(bool, recognised.values())) * 2 < len(recognised):
         raise UserError(f"{source}: not a list of {dataset.id}. Most listings fail `{dataset.recognised_by}`")

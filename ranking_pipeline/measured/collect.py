@@ -13,6 +13,7 @@ from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.files import files_to_import, read_bytes
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.http import read_key
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.datasets import PRICES, dataset_ids, load_dataset
 from ranking_pipeline.measured.downloads import (
@@ -41,19 +42,21 @@ def collect_products(
     home: Home, only: Collection[str] = (), *, offline: bool = False, force: bool = False, run_id: str = ""
 ) -> None:
     """Each failure is stored under `run_id`, and stops nothing else."""
-    record, settings = Record(home), load_settings(home, MeasuredSettings).measured
+    record = Record(home)
     with record.lock("collect-products"):
         for path in files_to_import(home.imports / "products"):
             with _refusal_stored(record, path.stem.rpartition("_")[0], run_id):
                 _take_in_list(home, path)
         for dataset_id in [] if offline else _due_datasets(home, only, force):
             with _refusal_stored(record, dataset_id, run_id):
-                dataset = load_dataset(home, dataset_id)
-                data, count = energy_star.download_list(dataset, settings)
-                arrival = Arrival(
-                    data, energy_star.download_url(dataset, settings), clock.now(), run_id=run_id
-                )
-                store_products(record, dataset, arrival, expected_rows=count)
+                download_products(home, dataset_id, run_id)
+
+
+def download_products(home: Home, dataset_id: str, run_id: str = "") -> None:
+    dataset, settings = load_dataset(home, dataset_id), load_settings(home, MeasuredSettings).measured
+    token = read_key(home, settings.energy_star_token_env) or ""
+    url, data, count = energy_star.download_list(dataset, settings, token)
+    store_products(Record(home), dataset, Arrival(data, url, clock.now(), run_id=run_id), expected_rows=count)
 
 
 def collect_prices(

@@ -62,6 +62,11 @@ class MeasuredTopic(TopicBase):
 
 class SourceSettings(Strict):
     energy_star_url: str = "https://data.energystar.gov"
+    # The path of a whole list under that address.
+    energy_star_export: str = Field(
+        "/api/v3/views/{id}/export.csv?accessType=DOWNLOAD", pattern=r"^/.*\{id\}"
+    )
+    energy_star_token_env: str = "SOCRATA_APP_TOKEN"
     eia_url: str = "https://api.eia.gov/v2"
     eia_key_env: Text = "EIA_API_KEY"
     refresh_days: int = Field(30, ge=1)

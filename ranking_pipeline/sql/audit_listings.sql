@@ -7,9 +7,18 @@ CREATE TABLE cells AS
 SELECT line, unnest(map_keys(filled)) AS header, unnest(map_values(filled)) AS cell
 FROM (SELECT line, cells::JSON::MAP(TEXT, TEXT) AS filled FROM raw_listings);
 
+CREATE MACRO tidy(cell) AS coalesce(regexp_replace(cell, '[\s\pZ]+', ' ', 'g'), '');
+
+-- An id that was written as a number, such as 2,229,666 or 2229666.0, is its digits.
+CREATE MACRO plain_id(id) AS CASE
+    WHEN regexp_full_match(id, '(\d+|\d{1,3}(,\d{3})+|\d{1,3}([. ''’]\d{3}){2,})([.,]00?)?')
+        THEN regexp_replace(id, '[.,]00?$$|\D', '', 'g')
+    ELSE id
+END;
+
 CREATE TABLE meanings AS
 WITH spelled AS (
-    SELECT cell, translate(regexp_replace(cell, '[\s\pZ]+', ' ', 'g'), '−－＋，．０１２３４５６７８９', '--+,.0123456789') AS text
+    SELECT cell, translate(tidy(regexp_replace(cell, '[\s\pZ]*%$$', '')), '−－＋，．０１２３４５６７８９', '--+,.0123456789') AS text
     FROM (SELECT DISTINCT cell FROM cells)
 ), parsed AS (
     SELECT cell, try_cast(CASE
@@ -45,10 +54,12 @@ CREATE TABLE listings (_record_id TEXT, _model TEXT, $column_definitions);
 
 INSERT INTO listings
 SELECT
-    $record_id,
+    plain_id(tidy($record_id)),
     md5(coalesce(list_sort(
         list(header || '=' || coalesce(number::TEXT, lower(cell))) FILTER (header IN (FROM reported))
     )::TEXT, '')),
+    tidy($brand),
+    regexp_replace(tidy($model_number), '^(\d{4,})\.0$$', '\1'),
     $column_values
 FROM cells JOIN meanings USING (cell)
 GROUP BY line

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import re
 import time
 from datetime import timedelta
 
@@ -19,7 +20,7 @@ from ranking_pipeline_tests.homes import new_home, write_topic
 from ranking_pipeline_tests.measured_homes import ABC, PRICES, add_list, list_text, write_page
 
 ROWS, COUNT, EIA = (
-    "/api/views/p5st-her9/rows.csv",
+    "/api/v3/views/p5st-her9/export.csv",
     "/resource/p5st-her9.json",
     "/v2/electricity/retail-sales/data/",
 )
@@ -73,6 +74,33 @@ def test_a_dataset_that_only_a_consensus_topic_names_is_downloaded(home, httpser
     assert len(downloads_of(Record(home), "refrigerators")) == 1
 
 
+def test_the_old_export_serves_while_the_current_one_wants_a_token_and_the_address_is_a_setting(
+    home, httpserver
+):
+    def guarded(request):
+        has_token = request.headers.get("X-App-Token") == KEY
+        return Response(LIST.replace("300", "301")) if has_token else Response("Token required", 403)
+
+    def downloaded():
+        collect_products(home, force=True)
+        return Record(home).read(DOWNLOADS, "refrigerators").height
+
+    old = "/api/views/p5st-her9/rows.csv"
+    httpserver.expect_request(ROWS).respond_with_handler(guarded)
+    httpserver.expect_oneshot_request(old).respond_with_data(LIST)
+    httpserver.expect_request(old).respond_with_data("Gone", 410)
+    assert [downloaded(), downloaded()] == [1, 1]
+    assert (
+        "status 403 Token required. If it asks for an app token, set SOCRATA_APP_TOKEN" in problems(home)[0]
+    )
+    (home.root / ".env").write_text(f"SOCRATA_APP_TOKEN={KEY}\n")
+    assert downloaded() == 2
+    with (home.root / "settings.toml").open("a") as settings:
+        settings.write('energy_star_export = "/v4/{id}.csv"\n')
+    httpserver.expect_request("/v4/p5st-her9.csv").respond_with_data(LIST.replace("300", "302"))
+    assert downloaded() == 3
+
+
 def dripping(_):
     return Response(time.sleep(0.1) or "\n" for _ in range(12))
 
@@ -91,7 +119,7 @@ def dripping(_):
 )
 def test_a_bad_download_is_refused_and_the_old_list_stays(home, httpserver, reply, cause):
     old, _ = add_list(home, ABC, "2020-01-05")
-    httpserver.expect_request(ROWS).respond_with_handler(reply)
+    httpserver.expect_request(re.compile(r".*\.csv")).respond_with_handler(reply)
     collect_products(home)
     assert cause in problems(home)[0]
     assert downloads_of(Record(home), "refrigerators") == [old]

@@ -18,7 +18,15 @@ from ranking_pipeline.measured.rules import scoring
 from ranking_pipeline.measured.topic import MeasuredTopic, Selection
 from ranking_pipeline.measured.trial import try_page
 from ranking_pipeline_tests.homes import new_home
-from ranking_pipeline_tests.measured_homes import ABC, add_list, add_prices, fridge, measured_home, write_page
+from ranking_pipeline_tests.measured_homes import (
+    ABC,
+    HEADERS,
+    add_list,
+    add_prices,
+    fridge,
+    measured_home,
+    write_page,
+)
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data, newest_lists
 
 
@@ -53,6 +61,31 @@ def test_models_without_a_sound_value_are_left_out_with_the_reason(tmp_path):
         "Acme unsized": "the filter cannot judge it: no value for volume_ft3",
     }
     assert ([each.score for each in page.ranking], page.problems) == (pytest.approx([100, 100 / 3, 20]), [])
+
+
+def test_figures_and_ids_that_were_formatted_for_display_mean_the_same(tmp_path):
+    headers = {"percent": "Percent Less Energy Use than US Federal Standard"} | HEADERS
+    rows = [
+        ("1001", "2229666", "1020", "10", "1001.0", "2229666.0", "1,020", "10%"),
+        ("3.0", "2229667", "320", "12.5", "3.0", "2,229,667", "320.0", "12.5 %"),
+        ("0042", "0071", "400", "9", "0042", "0071.00", "400", "9%"),
+        ("D", "12.345", "410", "8", "D", "12.345", "410", "8%"),
+    ]
+    criteria = [{"value": "percent_below_standard", "best": "highest", "weight": 100}]
+    home, seen = measured_home(tmp_path, criteria=criteria), []
+    for spelled in ([row[:4] for row in rows], [row[4:] for row in rows]):
+        listings = [fridge(number, kwh, 20, id=id_, percent=percent) for number, id_, kwh, percent in spelled]
+        add_list(home, listings, headers=headers)
+        page = page_of(home)
+        assert page.problems == []
+        seen.append([(each.model, each.score, page.cost(each)) for each in page.ranking])
+    assert seen[0] == seen[1]
+    assert [(model.name, *model.record_ids, score) for model, score, _ in seen[1]] == [
+        ("Acme 3.0", "2229667", 100),
+        ("Acme 1001", "2229666", 80),
+        ("Acme 0042", "0071", 72),
+        ("Acme D", "12.345", 64),
+    ]
 
 
 def test_a_weight_that_is_no_number_is_refused_naming_the_criterion(tmp_path):

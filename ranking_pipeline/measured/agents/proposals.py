@@ -22,10 +22,10 @@ from ranking_pipeline.measured.agents.research import SCOPE, Drafted, drafts, ma
 from ranking_pipeline.measured.agents.research_prompts import Vote, council_objections, council_score
 from ranking_pipeline.measured.agents.settings import MIN_COUNCIL, AgentSettings
 from ranking_pipeline.measured.agents.tables import COUNCIL_REPLIES, PROPOSALS
+from ranking_pipeline.measured.collect import download_products
 from ranking_pipeline.measured.datasets import load_dataset
-from ranking_pipeline.measured.downloads import Arrival, downloads_of, store_products
+from ranking_pipeline.measured.downloads import downloads_of
 from ranking_pipeline.measured.plan import NoDownloadError, plan
-from ranking_pipeline.measured.sources import energy_star
 from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 from ranking_pipeline.measured.trial import try_page
 
@@ -117,16 +117,9 @@ def _stopped_early(drafted: Drafted, replies: Sequence[Row], settings: AgentSett
 
 def _fetch_first_list(home: Home, dataset_id: str) -> Fate | None:
     """A list that is stored is left to the measured job, whose refreshes are checked."""
-    record, dataset, settings = (
-        Record(home),
-        load_dataset(home, dataset_id),
-        load_settings(home, MeasuredSettings).measured,
-    )
-    if dataset.energy_star_id and not downloads_of(record, dataset_id):
+    if load_dataset(home, dataset_id).energy_star_id and not downloads_of(Record(home), dataset_id):
         try:
-            data, count = energy_star.download_list(dataset, settings)
-            arrival = Arrival(data, energy_star.download_url(dataset, settings), clock.now())
-            store_products(record, dataset, arrival, expected_rows=count)
+            download_products(home, dataset_id)
         except UserError as error:
             return Fate("waiting", [str(error)])
     return None

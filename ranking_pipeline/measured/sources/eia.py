@@ -9,8 +9,8 @@ from datetime import date, datetime
 from functools import lru_cache
 
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.http import download
 from ranking_pipeline.core.sheets import Sheet, header_key, read_number, read_sheet, uses_decimal_comma
-from ranking_pipeline.measured.sources.download import download
 from ranking_pipeline.measured.topic import SourceSettings
 
 SOURCE_URL = "https://www.eia.gov/electricity/data/browser/"

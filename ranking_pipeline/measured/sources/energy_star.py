@@ -1,6 +1,7 @@
 """ENERGY STAR product lists. One reader serves downloads and saved files."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,14 +9,20 @@ from fnmatch import fnmatchcase
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.http import AddressRefusedError, download
 from ranking_pipeline.core.sheets import Row, Sheet, header_key, read_number, read_sheet, uses_decimal_comma
 from ranking_pipeline.measured.datasets import Dataset
 from ranking_pipeline.measured.rules.models import Listing
-from ranking_pipeline.measured.sources.download import download
 from ranking_pipeline.measured.topic import SourceSettings
 
 _US_SPELLINGS = {"united states", "us", "usa"}
 _MODEL_ID_LENGTH = 16
+_DEPRECATED_EXPORT = "/api/views/{id}/rows.csv?accessType=DOWNLOAD"
+# An export or a spreadsheet that takes an id for a number writes 2229666 as 2,229,666 or 2229666.0.
+_ID_AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+|\d{1,3}(?:[. '’]\d{3}){2,})(?:[.,]00?)?")
+# A model number is changed only in the plainest case, since `3.0` and `123,456` can be real ones.
+_MODEL_NUMBER_AS_NUMBER = re.compile(r"(\d{4,})\.0")
+_ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+\d+")
 
 
 @dataclass(frozen=True)
@@ -39,18 +46,28 @@ class ProductList:
     decimal_comma: bool | None
 
 
-def download_url(dataset: Dataset, settings: SourceSettings) -> str:
-    return f"{settings.energy_star_url.rstrip('/')}/api/views/{dataset.energy_star_id}/rows.csv"
+def download_list(dataset: Dataset, settings: SourceSettings, token: str) -> tuple[str, bytes, int]:
+    """The file's address, the file, and how many rows the service says that it has."""
 
+    def fetch(path: str, query: Mapping[str, str]) -> tuple[str, bytes]:
+        url = settings.energy_star_url.rstrip("/") + path.replace("{id}", dataset.energy_star_id or "")
+        return url, download(url, query, settings.download_deadline_s, token, "X-App-Token")
 
-def download_list(dataset: Dataset, settings: SourceSettings) -> tuple[bytes, int]:
-    """The file, and how many rows the service says that it has."""
-    data = download(download_url(dataset, settings), {"accessType": "DOWNLOAD"}, settings.download_deadline_s)
-    url = f"{settings.energy_star_url.rstrip('/')}/resource/{dataset.energy_star_id}.json"
-    reply = download(url, {"$select": "count(*)"}, settings.download_deadline_s)
+    try:
+        address, data = fetch(settings.energy_star_export, {})
+    except AddressRefusedError as refusal:
+        # Socrata may ask for a token at the current address. The old one needs none for as long as it lasts.
+        try:
+            address, data = fetch(_DEPRECATED_EXPORT, {})
+        except UserError:
+            raise UserError(
+                f"{refusal}. If it asks for an app token, set {settings.energy_star_token_env}. "
+                "If the export has moved, set `energy_star_export` under [measured] in settings.toml"
+            ) from None
+    url, reply = fetch("/resource/{id}.json", {"$select": "count(*)"})
     try:
         (count,) = json.loads(reply)[0].values()
-        return data, int(count)
+        return address, data, int(count)
     except (ValueError, LookupError, AttributeError, TypeError) as error:
         raise UserError(f"{url}: no row count, so there is no telling that the download is whole") from error
 
@@ -68,7 +85,7 @@ def read_product_list(data: bytes, dataset: Dataset, source: str) -> ProductList
     _require_whole_listings(sheet, dataset, headers, source)
     number_keys = {name: headers[name] for name in dataset.numbers if name in headers}
     spelled = {row.cells[key] for row in sheet.rows for key in number_keys.values()}
-    decimal_comma = uses_decimal_comma(spelled, sheet.separator)
+    decimal_comma = uses_decimal_comma(map(_without_percent, spelled), sheet.separator)
     reported = sorted(set(keys) - _identity_keys(dataset, headers, keys))
     cells = {row.cells[key] for row in sheet.rows for key in reported} | spelled
     meanings = {cell: _meaning(cell, decimal_comma) for cell in cells}
@@ -86,6 +103,7 @@ def read_product_list(data: bytes, dataset: Dataset, source: str) -> ProductList
         record_id, brand, number = (
             " ".join(cell(name).split()) for name in (":record_id", ":brand", ":model_number")
         )
+        record_id, number = _digits(record_id, _ID_AS_NUMBER), _digits(number, _MODEL_NUMBER_AS_NUMBER)
         found = {name: meanings.get(cell(name)) for name in dataset.numbers}
         return ListedProduct(
             Listing(row.line, record_id, brand, number, model_ids[fields]),
@@ -117,10 +135,27 @@ def _includes_us(markets: str) -> bool:
     return any(market.strip() in _US_SPELLINGS for market in markets.lower().replace(";", ",").split(","))
 
 
+def require_whole_ids(products: Iterable[ListedProduct], source: str) -> None:
+    for listing in (each.listing for each in products):
+        for text in filter(_ROUNDED_ID.fullmatch, (listing.record_id, listing.model_number)):
+            raise UserError(
+                f"{source}, line {listing.line}: a spreadsheet has rounded an id to '{text}'. "
+                "Import the file as it was downloaded, or save that column as text"
+            )
+
+
+def _digits(text: str, as_number: re.Pattern[str]) -> str:
+    return re.sub(r"\D", "", match[1]) if (match := as_number.fullmatch(text)) else text
+
+
+def _without_percent(cell: str) -> str:
+    return cell.removesuffix("%").rstrip()
+
+
 def _meaning(cell: str, decimal_comma: bool | None) -> float | str:
-    """So that `18`, `18.0` and `18,0` are one reported value, as are `Yes` and `YES`."""
+    """So that `18`, `18.0`, `18,0` and `18%` are one reported value, as are `Yes` and `YES`."""
     with suppress(ValueError):
-        return read_number(cell, decimal_comma) + 0.0
+        return read_number(_without_percent(cell), decimal_comma) + 0.0
     return cell.lower()
 
 
@@ -171,6 +206,6 @@ def _require_numbers(
                 and any(map(str.isdigit, cell))
             ):
                 try:
-                    read_number(cell, None)
+                    read_number(_without_percent(cell), None)
                 except ValueError as error:
                     raise UserError(f"{source}, line {row.line}: {name}: {error}") from error

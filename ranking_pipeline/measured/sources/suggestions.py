@@ -1,21 +1,18 @@
 """What people search for: a suggestion service's completions, or a list in a file."""
 
-import asyncio
 import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import httpx
-
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.files import decode, read_bytes
+from ranking_pipeline.core.http import download_text
 from ranking_pipeline.core.sheets import header_key, is_workbook, read_sheet
 from ranking_pipeline.core.sheets.reader import HEADER_WITHIN_ROWS, trimmed
 from ranking_pipeline.measured.agents.messages import one_line
 
 DEADLINE_S = 20
-MAX_REPLY_BYTES = 1 << 20
 MAX_FILE_BYTES = 16 << 20
 MAX_SEARCH_CHARS = 200
 HEADERS = (
@@ -34,20 +31,19 @@ HEADERS = (
 
 def fetch_suggestions(url: str, seed: str) -> list[str]:
     """An empty list means that the service knows of none. A service that will not say is an error."""
-    unavailable = f"{url}: suggestions for '{seed}' are unavailable"
-    advice = "Try later, or import a list with `research --searches FILE`."
+    cause = f"{url}: the reply is not a list of suggestions"
     try:
-        reply = json.loads(asyncio.run(_get(httpx.URL(url).copy_set_param("q", seed))))
-    except httpx.HTTPStatusError as error:
-        raise UserError(f"{unavailable} (status {error.response.status_code}). {advice}") from error
-    except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-        raise UserError(f"{unavailable} ({type(error).__name__}). {advice}") from error
+        match json.loads(download_text(url, {"q": seed}, DEADLINE_S)):
+            case [str(), list(suggestions), *_]:
+                return [search for search in distinct(suggestions) if len(search) <= MAX_SEARCH_CHARS]
+    except UserError as error:
+        cause = str(error)
     except (ValueError, RecursionError):
-        reply = None
-    match reply:
-        case [str(), list(suggestions), *_]:
-            return [search for search in distinct(suggestions) if len(search) <= MAX_SEARCH_CHARS]
-    raise UserError(f"{unavailable} (the reply is not a list of suggestions). {advice}")
+        pass
+    raise UserError(
+        f"suggestions for '{seed}' are unavailable ({cause}). "
+        "Try later, or import a list with `research --searches FILE`."
+    )
 
 
 def read_searches(path: Path) -> list[str]:
@@ -91,17 +87,3 @@ def _unquoted(line: str) -> str:
     """A spreadsheet saves a cell that holds a comma or a quote in quotes."""
     line = trimmed(line)
     return line[1:-1].replace('""', '"') if line.startswith('"') and line.endswith('"') else line
-
-
-async def _get(url: httpx.URL) -> str:
-    text = ""
-    async with (
-        asyncio.timeout(DEADLINE_S),
-        httpx.AsyncClient(follow_redirects=True, timeout=None) as client,
-        client.stream("GET", url) as reply,
-    ):
-        async for piece in reply.raise_for_status().aiter_text():
-            text += piece
-            if len(text) > MAX_REPLY_BYTES:
-                raise ValueError("too long")
-    return text

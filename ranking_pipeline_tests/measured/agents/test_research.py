@@ -119,7 +119,9 @@ def test_a_list_that_no_page_uses_yet_is_downloaded_for_the_trial(home, server):
     (home.root / "datasets").mkdir()
     (home.root / "datasets/chillers.toml").write_text(dataset + column)
     server.script["r"] = [answer({"pages": [draft("roomy", dataset="chillers")]})]
-    server.routes["/v1/api/views/abcd-1234/rows.csv?accessType=DOWNLOAD"] = Response(list_text(ABC).encode())
+    server.routes["/v1/api/v3/views/abcd-1234/export.csv?accessType=DOWNLOAD"] = Response(
+        list_text(ABC).encode()
+    )
     server.routes["/v1/resource/abcd-1234.json?%24select=count%28%2A%29"] = Response([{"count": "3"}])
     assert "no list of chillers is stored" in propose(home)["roomy"]["reasons"][0]
     assert propose(home, offline=False)["roomy"]["status"] == "proposed"
@@ -143,7 +145,9 @@ def test_from_a_seed_phrase_to_a_published_page_through_dagster(home, server):
     assert not run("measured_pages", offline=True, topics=["roomy"])
     assert sorted(server.asked) == [*COUNCIL, "r"]
 
-    server.routes["/v1/api/views/p5st-her9/rows.csv?accessType=DOWNLOAD"] = Response(list_text(ABC).encode())
+    server.routes["/v1/api/v3/views/p5st-her9/export.csv?accessType=DOWNLOAD"] = Response(
+        list_text(ABC).encode()
+    )
     server.routes["/v1/resource/p5st-her9.json?%24select=count%28%2A%29"] = Response([{"count": "3"}])
     assert run("measured_pages", topics=["roomy"])
     assert server.asked[4:] == ["w", "q", "a"]

@@ -86,6 +86,7 @@ def test_a_first_row_with_no_kwh_is_missing_and_the_others_keep_the_column(read)
         (list_text(ABC)[: list_text(ABC).index("400") + 2], "line 4: the last row stops short"),
         (list_text(ABC)[:-12], "line 4"),
         (list_text([fridge("A", "1.020", 18)], delimiter=";"), "line 2: kwh_per_year: '1.020' could be"),
+        (list_text([fridge("A", 300, 18, id="2.22967E+06")]), "line 2: a spreadsheet has rounded an id"),
         (list_text([fridge("A", 300, "18.Mai")]), "line 2: volume_ft3: '18.Mai' is not a number"),
         (list_text([fridge("A", 300, 18, type="Chest Freezer")]), "not a list of refrigerators"),
         (
