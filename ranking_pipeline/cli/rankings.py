@@ -1,13 +1,16 @@
 """Prints published rankings, and what stands between a newer one and publication."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import Any
+
+from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import fetch, open_warehouse, quoted
 from ranking_pipeline.core.rounding import rounded
 from ranking_pipeline.core.terminal import print_table, say
+from ranking_pipeline.core.terminal_view import Row
 
 _UNPUBLISHED = """
     SELECT topic, language, evaluation_id, status, problems, waits_for FROM snapshot_status
@@ -16,15 +19,12 @@ _UNPUBLISHED = """
         AND status <> 'published'
     ORDER BY evaluation_id
 """
-_RANKINGS = """
-    SELECT current_rankings.*, normalisation_state, unverified_places, kwh_per_year, five_year_cost_usd
-    FROM current_rankings JOIN every_revision.evaluations USING (snapshot_id)
-    LEFT JOIN (
-        SELECT snapshot_id, item_id, kwh_per_year, five_year_cost_usd FROM every_revision.measured_scores
-    ) USING (snapshot_id, item_id)
-    WHERE current_rankings.topic IN ({topics})
-    ORDER BY current_rankings.topic, current_rankings.language, rank, lower(name), name
-"""
+_RANKINGS = (
+    "FROM current_rankings WHERE topic IN ({topics}) ORDER BY topic, language, rank, lower(name), name"
+)
+_PREVIOUS_SNAPSHOTS = (
+    "SELECT snapshot_id, topic, language FROM published_snapshots WHERE age = 1 AND topic IN ({topics})"
+)
 _WHY_NONE = """
     SELECT CASE
         WHEN $1 IN (SELECT topic FROM topics WHERE retired) THEN 'it is retired'
@@ -39,8 +39,7 @@ def print_rankings(
     home: Home, topics: Sequence[str], top: int | None = None, language: str | None = None
 ) -> set[str]:
     """The topics for which there was anything to print."""
-    # Quoted in place: DuckDB imports NumPy to bind a parameter, which doubles the time that `show` takes.
-    listed = ", ".join(map(quoted, topics)) or "NULL"
+    listed = _listed(topics)
     with open_warehouse(home) as db:
         rows, unpublished = (
             [
@@ -50,8 +49,9 @@ def print_rankings(
             ]
             for query in (_RANKINGS, _UNPUBLISHED)
         )
-    for _, ranking in groupby(rows, key=lambda row: row["evaluation_id"]):
-        _print_ranking(list(ranking), top)
+        previous = _previous_ranks(db, listed)
+        for partition, ranking in groupby(rows, key=lambda row: (row["topic"], row["language"])):
+            _print_ranking(db, list(ranking), previous.get(partition), top)
     for row in unpublished:
         why = (
             "; ".join(row["problems"])
@@ -67,36 +67,45 @@ def why_no_ranking(home: Home, topic: str, language: str | None = None) -> str:
     return f"'{topic}' has no published ranking{f' in {language!r}' if language else ''}: {cause}."
 
 
-def _print_ranking(rows: list[dict[str, Any]], top: int | None) -> None:
-    first = rows[0]
+def shown_name(row: Row) -> str:
+    """A merged row also lists its members."""
+    return str(row["name"]) + (f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else "")
+
+
+def _previous_ranks(db: DuckDBPyConnection, topics: str) -> dict[tuple[str, str], dict[str, int]]:
+    """For each topic and language, its items' ranks in the published evaluation before the newest."""
+    partitions = {row[0]: row[1:] for row in db.execute(_PREVIOUS_SNAPSHOTS.format(topics=topics)).fetchall()}
+    ranks: dict[tuple[str, str], dict[str, int]] = {partition: {} for partition in partitions.values()}
+    if partitions:
+        for row in fetch(db, f"FROM snapshot_rankings WHERE snapshot_id IN ({_listed(partitions)})"):
+            ranks[partitions[row["snapshot_id"]]][row["item_id"]] = row["rank"]
+    return ranks
+
+
+def _listed(texts: Iterable[str]) -> str:
+    # They are quoted in place. To bind a parameter DuckDB imports NumPy, which doubles the time of `show`.
+    return ", ".join(map(quoted, texts)) or "NULL"
+
+
+def _print_ranking(
+    db: DuckDBPyConnection, rows: Sequence[Row], previous: dict[str, int] | None, top: int | None
+) -> None:
+    first, view = rows[0], method_named(rows[0]["method"]).terminal.VIEW
     say(f"\n{first['question']}", "bold")
     facts = [first["topic"], first["language"], first["method"], f"{first['evaluated_at']:%Y-%m-%d}"]
     if first["grade"]:
         facts.append(f"completeness {first['completeness']:.0%} ({first['grade']})")
     say(" · ".join(facts), "dim")
-    for notice in _notices(first):
+    for notice in filter(None, [first["notice"], *view.notices(db, rows)]):
         say(notice, "yellow")
-    more = ["kWh a year", "Five years, $"] if first["method"] == "measured" else ["90% rank interval"]
-    print_table(["#", "Name", "Score", *more], map(_cells, rows[:top]))
+    columns: dict[str, list[object]] = {
+        "#": [row["rank"] for row in rows],
+        "Name": [shown_name(row) for row in rows],
+        view.score_title: [rounded(row["score"]) for row in rows],
+        **view.columns(db, rows),
+    }
+    if previous is not None:
+        columns["Previous rank"] = [previous.get(row["item_id"], "new") for row in rows]
+    print_table(list(columns), list(zip(*columns.values(), strict=True))[:top])
     if top is not None and len(rows) > top:
         say(f"and {len(rows) - top} more: ranking-pipeline show {first['topic']}", "dim")
-
-
-def _notices(ranking: dict[str, Any]) -> list[str]:
-    notices = [ranking["notice"]] if ranking["notice"] else []
-    if ranking["normalisation_state"] in ("degraded", "failed"):
-        notices.append(
-            f"Normalisation {ranking['normalisation_state']}: a brand may be split over several rows."
-        )
-    if unverified := ranking["unverified_places"]:
-        notices.append(f"Unverified: {len(unverified)} of these places were not confirmed by Google Places.")
-    return notices
-
-
-def _cells(row: dict[str, Any]) -> list[object]:
-    members = f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else ""
-    cells = [row["rank"], row["name"] + members, rounded(row["score"])]
-    if row["method"] != "measured":
-        return [*cells, f"{row['rank_low']}–{row['rank_high']}"]
-    figures = ((row["kwh_per_year"], 0), (row["five_year_cost_usd"], 2))
-    return [*cells, *(None if value is None else rounded(value, places) for value, places in figures)]

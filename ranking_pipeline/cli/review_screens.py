@@ -7,10 +7,12 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.cli.rankings import shown_name
 from ranking_pipeline.core.config.review_files import read_ledger
 from ranking_pipeline.core.config.topics import load_topic, load_topics
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import fetch, open_warehouse
 from ranking_pipeline.core.rounding import rounded
 from ranking_pipeline.core.terminal import complain, print_table, say
@@ -24,7 +26,8 @@ _EVALUATIONS = """
     SELECT
         evaluation_id, label,
         row_number() OVER (PARTITION BY language ORDER BY evaluated_at DESC, label DESC) = 1
-    FROM snapshot_status WHERE topic = ? AND is_current AND method <> 'measured' ORDER BY evaluation_id
+    FROM snapshot_status JOIN methods USING (method)
+    WHERE topic = ? AND is_current AND merges <> 'none' ORDER BY evaluation_id
 """
 _MERGE_LOG = """
     SELECT canonical_name, raw_name, rule, similarity::DECIMAL(3, 2) FROM normalised_names
@@ -34,7 +37,6 @@ _FLAGS = """
     SELECT name, flag, source, count(*) FROM flagged_entries WHERE evaluation_id = ? GROUP BY ALL ORDER BY ALL
 """
 _FACTS = "FROM every_revision.evaluations WHERE snapshot_id = ?"
-_CHANGES = "FROM every_revision.refresh_changes WHERE snapshot_id = ?"
 
 
 def chosen_topics(home: Home, names: Sequence[str]) -> list[str]:
@@ -118,18 +120,15 @@ def _print_preview(db: DuckDBPyConnection, snapshot: Waiting) -> None:
 
 
 def _preview_cells(row: dict[str, Any]) -> list[object]:
-    members = f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else ""
-    return [row["rank"], row["name"] + members, rounded(row["score"]), row["published_rank"]]
+    return [row["rank"], shown_name(row), rounded(row["score"]), row["published_rank"]]
 
 
 def print_held(db: DuckDBPyConnection, held: Sequence[Waiting]) -> None:
     if held:
         say(f"\nHeld refresh: {_counted(len(held), 'page')}", "bold")
     for snapshot in held:
-        changes = [row for row in fetch(db, _CHANGES, snapshot.snapshot_id) if row["changed"]]
-        say(f"  {snapshot.evaluation_id}: {'the top 3 changed' if changes else 'no change in the top 3'}")
-        for row in changes:
-            say(f"    before: {'; '.join(row['top_before'])}\n    after:  {'; '.join(row['top_after'])}")
+        changes = method_named(snapshot.method).terminal.VIEW.held_changes(db, snapshot.snapshot_id)
+        say(f"  {snapshot.evaluation_id}: {changes}")
 
 
 def _print_held_and_how_to_release(db: DuckDBPyConnection, snapshots: Sequence[Waiting]) -> None:

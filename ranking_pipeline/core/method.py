@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ranking_pipeline.core.pages.method_pages import SitePart
     from ranking_pipeline.core.proof import CertificatePart
     from ranking_pipeline.core.schema import TablesPart
+    from ranking_pipeline.core.terminal_view import TerminalPart
+    from ranking_pipeline.core.warehouse import WarehousePart
 
 
 class Method(Protocol):
@@ -28,6 +30,12 @@ class Method(Protocol):
 
     tables: "TablesPart"
     """The tables that it stores."""
+
+    warehouse: "WarehousePart"
+    """Its rows of the shared views, its own views, and the tables that the publisher derives for it."""
+
+    terminal: "TerminalPart"
+    """How its rankings look in the terminal."""
 
     site: "SitePart"
     """Its pages and downloads."""

@@ -1,19 +1,15 @@
 """The review queue: each pair of a topic's items that may be one, once, with the decision so far."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import combinations
 from typing import Any
 
 import polars as pl
 from duckdb import DuckDBPyConnection
-from rapidfuzz.distance import Indel
 
 from ranking_pipeline.core.config.decisions import Merges
+from ranking_pipeline.core.method import all_methods
 from ranking_pipeline.core.queries import fetch
-from ranking_pipeline.names import spelling_key, suffix_candidates
-from ranking_pipeline.panel.rules.evidence import thaw_settings
-from ranking_pipeline.publish.people_files import recorded_decisions
+from ranking_pipeline.core.warehouse import recorded_decisions
+from ranking_pipeline.names import spelling_key
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
 
 Row = dict[str, Any]
@@ -23,25 +19,17 @@ _NEAR_MISSES = """
     SELECT topic, left_name, right_name, min(reason) AS reason, max(similarity) AS similarity,
         list(DISTINCT evaluation_id) AS evaluation_ids, is_current
     FROM every_revision.near_misses JOIN snapshot_status USING (snapshot_id, evaluation_id)
-    WHERE method = 'consensus' AND status <> 'withdrawn'
+    JOIN methods USING (method)
+    WHERE merges = 'rescore' AND status <> 'withdrawn'
     GROUP BY topic, left_name, right_name, is_current
     ORDER BY is_current DESC, topic, left_name, right_name
-"""
-_BRAND_TOPICS = """
-    SELECT topic, settings FROM snapshots WHERE method = 'brand_index'
-    QUALIFY row_number() OVER (PARTITION BY topic ORDER BY committed_at DESC, snapshot_id) = 1
-"""
-_FILINGS = """
-    SELECT topic, canonical_name, raw_name, list(DISTINCT evaluation_id) AS evaluation_ids
-    FROM normalised_names JOIN snapshots USING (snapshot_id, evaluation_id)
-    WHERE method = 'brand_index' AND NOT withdrawn
-    GROUP BY ALL ORDER BY topic, count(*) DESC, canonical_name, raw_name
 """
 
 
 def merge_candidates(db: DuckDBPyConnection) -> pl.DataFrame:
     decisions = recorded_decisions(db)
-    found = [*fetch(db, _NEAR_MISSES), *_brand_pairs(db)]
+    found = fetch(db, _NEAR_MISSES)
+    found += [row for method in all_methods() for row in method.warehouse.WAREHOUSE.merge_candidates(db)]
     merges = {topic: Merges(decisions[topic]) for topic in {row["topic"] for row in found}}
     candidates: dict[object, Row] = {}
     for row in found:
@@ -54,40 +42,3 @@ def merge_candidates(db: DuckDBPyConnection) -> pl.DataFrame:
             for evidence in ("evaluation_ids", "raw_names"):
                 first[evidence] = sorted({*first.get(evidence, ()), *row.get(evidence, ())})
     return MERGE_CANDIDATES.frame(candidates.values()).sort(MERGE_CANDIDATES.key)
-
-
-def _brand_pairs(db: DuckDBPyConnection) -> Iterator[Row]:
-    """Stage two of the brand index, over all of a topic's evaluations and languages."""
-    filings = defaultdict(list)
-    for filing in fetch(db, _FILINGS):
-        filings[filing["topic"]].append(filing)
-    for topic, settings in db.execute(_BRAND_TOPICS).fetchall():
-        # Items are told apart by their spelling key, and named by their commonest spelling.
-        names: dict[str, str] = {}
-        named_in: dict[str, set[str]] = defaultdict(set)
-        filed: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for filing in filings[topic]:
-            name = names.setdefault(spelling_key(filing["canonical_name"]), filing["canonical_name"])
-            named_in[name].update(filing["evaluation_ids"])
-            filed[spelling_key(filing["raw_name"])][name].append(filing)
-        for miss in suffix_candidates(names.values(), thaw_settings(settings)[0].for_merging("")):
-            evaluations = named_in[miss.left] | named_in[miss.right]
-            yield _pair(topic, miss.left, miss.right, miss.reason) | {"evaluation_ids": evaluations}
-        for under in filed.values():
-            for left, right in combinations(sorted(under), 2):
-                both = under[left] + under[right]
-                yield _pair(topic, left, right, "filed under both") | {
-                    "evaluation_ids": [id_ for filing in both for id_ in filing["evaluation_ids"]],
-                    "raw_names": [filing["raw_name"] for filing in both],
-                }
-
-
-def _pair(topic: str, left: str, right: str, reason: str) -> Row:
-    similarity = Indel.normalized_similarity(spelling_key(left), spelling_key(right))
-    return {
-        "topic": topic,
-        "left_name": left,
-        "right_name": right,
-        "reason": reason,
-        "similarity": similarity,
-    }

@@ -7,7 +7,7 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import files_of
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES
-from ranking_pipeline.publish.warehouse.all_tables import all_tables
+from ranking_pipeline.publish.warehouse.all_tables import all_tables, snapshot_tables
 
 
 def damaged_files(record: Record, also_expected: Iterable[str] = ()) -> dict[str, str]:
@@ -50,10 +50,6 @@ def unloadable(record: Record, files: Sequence[str]) -> dict[str, dict[str, str]
 
 def described(record: Record, damage: dict[str, str]) -> list[str]:
     return [f"{record.root / file} was {what} after it was stored" for file, what in damage.items()]
-
-
-def snapshot_tables() -> list[Table]:
-    return [table for table in all_tables().values() if table.role == "snapshot"]
 
 
 def _rows(record: Record, table: Table, files: Sequence[str]) -> list[dict[str, Any]]:

@@ -1,8 +1,7 @@
-"""Renames, and a brand index's accepted merges: decisions that change what is shown and no stored score."""
+"""The decisions that change what is shown and no stored score: renames, and some methods' merges."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -10,28 +9,30 @@ from typing import Any
 import polars as pl
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.config.decisions import Decision, Merges, with_rows
+from ranking_pipeline.core.config.decisions import Decision, with_rows
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import fetch
+from ranking_pipeline.core.warehouse import recorded_decisions
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.rules.flags import items_meant
-from ranking_pipeline.panel.rules.items import own_id
-from ranking_pipeline.publish.people_files import recorded_decisions
 from ranking_pipeline.publish.tables import DISPLAY_ITEMS
 
 _ITEMS = """
     SELECT name, item_id, list(DISTINCT raw_name) AS raw_names, list(DISTINCT snapshot_id) AS snapshots
     FROM (
-        SELECT snapshot_id, name, item_id, raw_name FROM every_revision.scores
-        JOIN (SELECT snapshot_id, raw_name, canonical_name AS name FROM every_revision.normalised_names)
-            USING (snapshot_id, name)
-        UNION ALL SELECT snapshot_id, name, item_id, name FROM every_revision.measured_scores
-    )
+        SELECT snapshot_id, name, item_id FROM ranked_items WHERE topic = $1
+        -- An item that is not ranked today may be tomorrow, so it can be renamed too.
+        UNION SELECT snapshot_id, name, item_id FROM every_revision.scores
+    ) JOIN item_spellings USING (snapshot_id, name)
     WHERE snapshot_id IN (
-        SELECT snapshot_id FROM snapshot_status WHERE topic = ? AND status IN ('published', 'waiting')
+        SELECT snapshot_id FROM snapshot_status WHERE topic = $1 AND status IN ('published', 'waiting')
     )
     GROUP BY ALL ORDER BY name, item_id
 """
-_IS_BRAND_INDEX = "SELECT 1 FROM snapshots WHERE topic = ? AND method = 'brand_index' LIMIT 1"
+_METHODS_WITH_DISPLAY_MERGES = """
+    SELECT DISTINCT method FROM all_snapshots JOIN methods USING (method)
+    WHERE topic = ? AND merges = 'display'
+"""
 
 Clash = tuple[str, list[Decision]]
 
@@ -59,9 +60,16 @@ class Display:
     def __init__(self, db: DuckDBPyConnection, topic: str, decisions: Sequence[Decision]) -> None:
         self._db, self._topic = db, topic
         self.refusals: list[str] = []
-        self.shown_as = self._merged_rows(decisions)
+        self.shown_as: dict[str, str] = {}
+        if any(decision.kind == "merge" for decision in decisions):
+            for (method,) in db.execute(_METHODS_WITH_DISPLAY_MERGES, [topic]).fetchall():
+                merges = method_named(method).warehouse.WAREHOUSE.display_merges(
+                    topic, decisions, self._spellings
+                )
+                self.shown_as |= merges.shown_as
+                self.refusals += merges.refusals
         renames = self._ids_of([d for d in decisions if d.kind == "rename"])
-        # Leaving one out brings its old name back, which another may then clash with.
+        # Leaving a rename out brings the item's old name back, which another rename may then clash with.
         while renames and (clash := next(self._clashes(renames), None)):
             self.refusals.append(with_rows(*clash))
             renames = {rename: ids for rename, ids in renames.items() if rename not in clash[1]}
@@ -71,33 +79,12 @@ class Display:
     def _items(self) -> list[dict[str, Any]]:
         return fetch(self._db, _ITEMS, self._topic)
 
-    def _meant(self, typed: list[str]) -> dict[str, set[str]]:
-        return items_meant(typed, [(raw, i["name"]) for i in self._items for raw in i["raw_names"]], None)
-
-    def _merged_rows(self, decisions: Sequence[Decision]) -> dict[str, str]:
-        accepts = [d for d in decisions if (d.kind, d.value) == ("merge", "accept")]
-        if not accepts or not fetch(self._db, _IS_BRAND_INDEX, self._topic):
-            return {}
-        # A name that the normaliser filed under another stands for that one too.
-        named_by = {name: accept for accept in accepts for name in (accept.subject, accept.other)}
-        links = {
-            replace(named_by[typed], subject=typed, other=name): named_by[typed]
-            for typed, items in self._meant(list(named_by)).items()
-            for name in sorted(items)
-            if spelling_key(name) != spelling_key(typed)
-        }
-        merges = Merges([*accepts, *links])
-        for rejection in Merges(decisions).rejections:
-            if chain := merges.chain(rejection.subject, rejection.other):
-                cause = f"'{rejection.subject}' and '{rejection.other}' are joined through a normalised name"
-                rows = dict.fromkeys(links.get(accept, accept) for accept in chain)
-                self.refusals.append(with_rows(cause, [*rows, rejection]))
-                merges = Merges(accepts)
-        names = {*named_by, *(link.other for link in links)}
-        return {own_id(self._topic, name): own_id(self._topic, merges.group(name)) for name in names}
+    @property
+    def _spellings(self) -> list[tuple[str, str]]:
+        return [(raw_name, item["name"]) for item in self._items for raw_name in item["raw_names"]]
 
     def _ids_of(self, renames: list[Decision]) -> dict[Decision, set[str]]:
-        meant = self._meant([rename.subject for rename in renames]) if renames else {}
+        meant = items_meant([rename.subject for rename in renames], self._spellings, None) if renames else {}
         return {
             rename: {item["item_id"] for item in self._items if item["name"] in meant.get(rename.subject, ())}
             for rename in renames

@@ -1,11 +1,9 @@
 """Records what the topic and review files say, so that the record alone can rebuild the warehouse."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
-from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.decisions import Decision
@@ -15,7 +13,6 @@ from ranking_pipeline.core.config.topics import Topics, load_topics
 from ranking_pipeline.core.config.translated import in_language
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.publish.tables import DECISION_LOG, TOPIC_LOG
@@ -95,11 +92,3 @@ def _decision_changes(standing: list[Row], decisions: list[Decision], notes: Row
         for subject, row in now.items()
         if subject not in before or any(row[note] != before[subject][note] for note in notes)
     ]
-
-
-def recorded_decisions(db: DuckDBPyConnection) -> dict[str, list[Decision]]:
-    """Those in force in the warehouse, by topic."""
-    by_topic = defaultdict(list)
-    for row in fetch(db, "SELECT kind, topic, subject, other, value FROM decisions ORDER BY ALL"):
-        by_topic[row["topic"]].append(Decision(**row))
-    return by_topic

@@ -16,7 +16,7 @@ MERGE_CANDIDATES = Table(
         SIMILARITY,
         Column("status", TEXT, "The editor's decision.", one_of=("open", "accepted", "rejected")),
         Column("evaluation_ids", TEXTS, "The evaluations that hold the evidence."),
-        Column("raw_names", TEXTS, "In a brand index, the raw names that were filed under each in turn."),
+        Column("raw_names", TEXTS, "The raw names that a normalising model filed under each in turn."),
     ),
     key=("topic", "left_name", "right_name"),
 )

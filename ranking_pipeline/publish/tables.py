@@ -13,9 +13,8 @@ from ranking_pipeline.core.tables import (
     SNAPSHOT_ID,
     TOPIC,
 )
-from ranking_pipeline.panel.tables import SPREAD
+from ranking_pipeline.core.warehouse import MEMBERS
 
-MEMBERS = Column("members", TEXTS, "The scored items behind the row: several if they are merged for display.")
 NOTICE = Column("notice", TEXT, "What the topic wants said wherever it is shown; empty if nothing.")
 CHANGE_ORDER = (
     Column("sequence", INTEGER, "Order of changes."),
@@ -72,7 +71,7 @@ RECORD_FILES = Table(
 DISPLAY_ITEMS = Table(
     "display_items",
     "derived",
-    "One row per item that an editor has renamed, or merged for display in a brand index.",
+    "One row per item that an editor has renamed, or merged for display only.",
     (
         TOPIC,
         ITEM_ID,
@@ -82,18 +81,10 @@ DISPLAY_ITEMS = Table(
     key=("topic", "item_id"),
 )
 
-MERGED_INTERVALS = Table(
-    "merged_intervals",
-    "derived",
-    "One row per shown row of a brand index with display merges, with its rank interval after them.",
-    (SNAPSHOT_ID, Column("name", TEXT, "Its best member."), MEMBERS, *SPREAD),
-    key=("snapshot_id", "name"),
-)
-
 PUBLISHED_RANKINGS = Table(
     "published_rankings",
     "derived",
-    "One row per item in the newest published ranking of each topic and language, for all three methods.",
+    "One row per item in the newest published ranking of each topic and language, for all methods.",
     (
         TOPIC,
         LANGUAGE,

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, DecisionKind, Merges
 from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topic_base import MergeEffect
 from ranking_pipeline.core.config.topics import load_topic
 from ranking_pipeline.core.errors import UserError, refuse_if_any
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.core.sheets import header_key
 from ranking_pipeline.names import spelling_key
-from ranking_pipeline.panel.topic import PanelTopic
 from ranking_pipeline.publish.display import Display
 from ranking_pipeline.review.editing import Edit, decide, take_back
 from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
@@ -32,15 +33,15 @@ class Editor:
     why: str = ""
 
     def merge(self, topic: str, left: str, right: str, decision: str) -> Edit:
-        method = self._panel_topic(topic).method
+        merges = self._merge_effect(topic)
         names = self._names(topic)
         found = names.find(left), names.find(right)
         if found[0] == found[1]:
             raise UserError(f"'{left}' and '{right}' are the same name.")
-        if method == "brand_index" and spelling_key(found[0]) == spelling_key(found[1]):
+        if merges == "display" and spelling_key(found[0]) == spelling_key(found[1]):
             raise UserError(
                 f"'{left}' and '{right}' differ only in case, spaces, hyphens, accents or script. "
-                "A brand index always counts such spellings as one, and no decision can part them."
+                f"{topic} always counts such spellings as one, and no decision can part them."
             )
         return decide(self.home, [self._signed("merge", topic, *found, decision)])
 
@@ -92,19 +93,18 @@ class Editor:
     def undo(self, ids: Sequence[str]) -> Edit:
         return take_back(self.home, ids, self.who, self.why)
 
-    def _panel_topic(self, topic_id: str) -> PanelTopic:
+    def _merge_effect(self, topic_id: str) -> MergeEffect:
         topic = load_topic(self.home, topic_id)
-        if not isinstance(topic, PanelTopic):
-            raise UserError(
-                f"{topic_id} is a measured page. To leave products out, edit `where` in its file."
-            )
-        return topic
+        if topic.merges == "none":
+            instead = method_named(topic.method).terminal.VIEW.instead_of_flags
+            raise UserError(f"{topic_id} is a {topic.method} page, which takes no merges or flags. {instead}")
+        return topic.merges
 
     def _flaggable(self, topic: str, typed: str) -> tuple[list[str], list[Decision]]:
-        """A brand index scores each name of a merged row alone, so each needs the flag."""
-        is_brand_index = self._panel_topic(topic).method == "brand_index"
+        """Names that are merged only for display are scored one by one, so each needs the flag."""
+        for_display = self._merge_effect(topic) == "display"
         name, earlier = self._item("flag", topic, typed)
-        members = Merges(read_ledger(self.home).by_topic[topic]).members(name) if is_brand_index else []
+        members = Merges(read_ledger(self.home).by_topic[topic]).members(name) if for_display else []
         known = self._names(topic)
         items = dict(
             [(name, earlier), *(self._item("flag", topic, each) for each in members if each in known)]

@@ -6,19 +6,20 @@ from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.config.decisions import Decision
 from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topics, topic_ids
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.panel.rules.evidence import thaw_settings
 from ranking_pipeline.panel.rules.flags import items_meant
-from ranking_pipeline.panel.topic import PanelTopic
 from ranking_pipeline.publish.display import Display
 from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
 
 _HASHES = "SELECT content_hash FROM snapshot_status WHERE topic = ?"
-_NEWEST_CONSENSUS = """
-    SELECT settings FROM snapshots WHERE topic = ? AND method = 'consensus' ORDER BY committed_at DESC LIMIT 1
+_NEWEST_MERGING_SETTINGS = """
+    SELECT settings FROM all_snapshots JOIN methods USING (method)
+    WHERE topic = ? AND merges = 'rescore' ORDER BY committed_at DESC LIMIT 1
 """
 
 
@@ -50,12 +51,12 @@ def idle_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
             if topic not in ids:
                 idle += [(d, f"there is no topic '{topic}'{did_you_mean(topic, ids)}") for d in decisions]
             elif topic in loaded and (topic in topics or not topics) and not ledger.problems(topic):
-                idle += _idle(home, db, decisions, isinstance(loaded[topic], PanelTopic))
+                idle += _idle(home, db, decisions, loaded[topic])
     return [f"{d.file}, line {d.line}: has no effect: {cause}" for d, cause in idle if cause]
 
 
 def _idle(
-    home: Home, db: DuckDBPyConnection, decisions: list[Decision], of_a_panel: bool
+    home: Home, db: DuckDBPyConnection, decisions: list[Decision], declared: TopicBase
 ) -> Iterator[tuple[Decision, str]]:
     topic, kinds = decisions[0].topic, {decision.kind for decision in decisions}
     hashes = [content_hash for (content_hash,) in db.execute(_HASHES, [topic]).fetchall()]
@@ -69,8 +70,8 @@ def _idle(
                 yield d, f"no snapshot of {topic} has this hash{did_you_mean(d.subject, hashes)}"
         elif d.kind == "exclude":
             yield d, unknown_answer(models, topic, d.subject, d.other)
-        elif d.kind != "rename" and not of_a_panel:
-            yield d, f"{topic} is a measured page"
+        elif d.kind != "rename" and declared.merges == "none":
+            yield d, f"{topic} is a {declared.method} page"
         elif unknown := [name for name in (d.subject, d.other) if name and name not in names]:
             if not (d.kind == "flag" and _matches_loosely(db, names, d.subject)):
                 yield d, names.unknown(unknown[0])
@@ -80,8 +81,8 @@ def _idle(
 
 
 def _matches_loosely(db: DuckDBPyConnection, names: KnownNames, typed: str) -> bool:
-    """In a consensus topic a flag also finds the item that its name would be merged into."""
-    for (settings,) in db.execute(_NEWEST_CONSENSUS, [names.topic]).fetchall():
+    """Where like names are merged, a flag also finds the item that its name would be merged into."""
+    for (settings,) in db.execute(_NEWEST_MERGING_SETTINGS, [names.topic]).fetchall():
         rules, terms = thaw_settings(settings)
         return bool(items_meant([typed], names.spellings, rules.for_merging(terms["question"][0])))
     return False

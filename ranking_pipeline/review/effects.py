@@ -14,12 +14,12 @@ from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import rows_of
+from ranking_pipeline.core.warehouse import recorded_decisions
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel import tables as t
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
 from ranking_pipeline.panel.rules.evidence import Evidence, thaw_settings
 from ranking_pipeline.panel.stages import Stages
-from ranking_pipeline.publish.people_files import recorded_decisions
 from ranking_pipeline.review.known import KnownNames
 
 # Those that bear on the top of the newest ranking come first.

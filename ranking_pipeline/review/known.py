@@ -9,17 +9,13 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 
 _NAMES = """
-    SELECT evaluation_id, raw_name, name
-    FROM (
-        SELECT snapshot_id, raw_name, canonical_name AS name FROM normalised_names
-        UNION ALL SELECT snapshot_id, name, name FROM measured_scores
-    ) JOIN snapshot_status USING (snapshot_id)
-    WHERE topic = ? ORDER BY evaluated_at DESC, evaluation_id, name, raw_name
+    SELECT evaluation_id, raw_name, name FROM item_spellings JOIN snapshot_status USING (snapshot_id)
+    WHERE topic = ? AND is_current ORDER BY evaluated_at DESC, evaluation_id, name, raw_name
 """
 _DISPLAY_NAMES = "SELECT value, subject FROM decisions WHERE kind = 'rename' AND topic = ? ORDER BY ALL"
 
@@ -81,15 +77,13 @@ def _items(rows: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, set[str]
 def models_by_evaluation(home: Home, topic: str) -> dict[str, list[str]]:
     """From the record, so that a mistaken import can be excluded before it is ever published."""
     record, models = Record(home), dict[str, list[str]]()
-    for partition in record.scopes(REPLIES):
-        if partition.rpartition("__")[0] == topic:
-            replies = record.read(REPLIES, partition, ["evaluation_id", "model"]).unique()
-            models |= dict(replies.sort("model").group_by("evaluation_id").agg("model").iter_rows())
-    for partition in record.scopes(MEASURED_SNAPSHOTS):
-        if partition.rpartition("__")[0] == topic:
-            models |= {
-                id_: [] for id_ in record.read(MEASURED_SNAPSHOTS, partition, ["evaluation_id"]).to_series()
-            }
+    for table in (*snapshot_tables(), REPLIES):
+        for partition in (scope for scope in record.scopes(table) if scope.rpartition("__")[0] == topic):
+            if table == REPLIES:
+                replies = record.read(table, partition, ["evaluation_id", "model"]).unique()
+                models |= dict(replies.sort("model").group_by("evaluation_id").agg("model").iter_rows())
+            else:
+                models |= {id_: [] for id_ in record.read(table, partition, ["evaluation_id"]).to_series()}
     return dict(sorted(models.items()))
 
 

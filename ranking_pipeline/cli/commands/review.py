@@ -52,7 +52,7 @@ def log(
 def accept(
     topic: Topic, left: Name, right: Name, who: Who = "", why: Why = "", folder: HomeOption = None
 ) -> None:
-    """Make two names one item. In a brand index this changes only what is shown."""
+    """Make two names one item. Depending on the method, this re-scores or changes only what is shown."""
     editor = _editor(folder, who, why)
     _apply(editor, editor.merge(topic, left, right, "accept"))
 
@@ -166,7 +166,7 @@ def approve(
 
 @review.command()
 def release(topics: Topics = None, who: Who = "", why: Why = "", folder: HomeOption = None) -> None:
-    """Show what a held refresh of the measured pages changed, and publish it."""
+    """Show what a held refresh changed, and publish it."""
     from ranking_pipeline.cli.review_screens import chosen_topics, print_held
     from ranking_pipeline.core.queries import open_warehouse
     from ranking_pipeline.review.waiting import waiting

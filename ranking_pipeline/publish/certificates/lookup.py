@@ -9,7 +9,7 @@ from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
-from ranking_pipeline.publish.damage import snapshot_tables
+from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 
 _SNAPSHOTS = """
     SELECT stored.*, notice

@@ -28,9 +28,9 @@ from ranking_pipeline.publish.damage import (
     damaged_files,
     described,
     intact_snapshots,
-    snapshot_tables,
 )
 from ranking_pipeline.publish.warehouse import remembered as warehouse_copy
+from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 from ranking_pipeline.publish.warehouse.refresh import has_current_layout
 
 # What a missing field, or one of the wrong kind, raises somewhere along the way.

@@ -8,11 +8,11 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.proof import Mismatch
 from ranking_pipeline.core.queries import REBUILD, open_warehouse, quoted
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.publish.publisher import DERIVED
-from ranking_pipeline.publish.tables import DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS
+from ranking_pipeline.publish.publisher import fill_derived
+from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline.publish.warehouse.layout import layout_sql
-from ranking_pipeline.publish.warehouse.loading import insert, load, loaded_files
+from ranking_pipeline.publish.warehouse.loading import load, loaded_files
 
 
 def check_warehouse(home: Home) -> None:
@@ -28,8 +28,7 @@ def check_warehouse(home: Home) -> None:
                 )
             db.execute(f"SET temp_directory = {quoted(scratch)}; USE memory; {layout_sql()}")
             load(db, record, held)
-            for table in (DISPLAY_ITEMS, MERGED_INTERVALS, PUBLISHED_RANKINGS):
-                insert(db, table, table.conform(DERIVED[table](db)))
+            fill_derived(db)
             differing = [name for name in _compared() if _differs(db, name)]
     except duckdb.Error as error:
         raise Mismatch(f"{error}\n{REBUILD}") from error
@@ -40,9 +39,8 @@ def check_warehouse(home: Home) -> None:
 def _compared() -> list[str]:
     tables = all_tables().values()
     return [
-        PUBLISHED_RANKINGS.name,
-        MERGED_INTERVALS.name,
-        *(table.name for table in tables if table.role != "derived"),
+        # The review queue is left out: it is advice, which a later release may give differently.
+        *(table.name for table in tables if table != MERGE_CANDIDATES),
         *(f"superseded.{table.name}" for table in tables if table.role == "stage"),
     ]
 

@@ -12,5 +12,10 @@ from ranking_pipeline.publish.certificates.tables import CERTIFICATES
 @cache
 def all_tables() -> dict[str, Table]:
     found = [EVALUATIONS, CERTIFICATES, *tables_in(vars(tables), vars(review_tables))]
-    found += [table for method in all_methods() for table in method.tables.TABLES]
+    for method in all_methods():
+        found += [*method.tables.TABLES, *method.warehouse.WAREHOUSE.derived]
     return {table.name: table for table in sorted(found, key=lambda table: table.name)}
+
+
+def snapshot_tables() -> list[Table]:
+    return [table for table in all_tables().values() if table.role == "snapshot"]

@@ -1,15 +1,19 @@
 """The statements that make an empty warehouse: a commented table per declaration, then the views."""
 
+import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import polars as pl
 
+from ranking_pipeline.core.method import Method, all_methods
 from ranking_pipeline.core.queries import quoted
 from ranking_pipeline.core.schema import BOOLEAN, BYTES, DATE, INTEGER, NUMBER, TEXT, TIME, Column, Table
 from ranking_pipeline.core.tables import SNAPSHOT_ID
-from ranking_pipeline.publish.warehouse.all_tables import all_tables
+from ranking_pipeline.core.warehouse import MethodWarehouse
+from ranking_pipeline.publish.warehouse.all_tables import all_tables, snapshot_tables
 
+SQL_FOLDER = Path(__file__).parents[2] / "sql"
 _SQL_TYPES = {
     TEXT: "VARCHAR",
     INTEGER: "BIGINT",
@@ -34,13 +38,45 @@ def sql_type(dtype: object) -> str:
 
 @cache
 def layout_sql() -> str:
-    views = sorted(files("ranking_pipeline").joinpath("sql/views").iterdir(), key=lambda file: file.name)
+    additions = [method.warehouse.WAREHOUSE for method in all_methods()]
+    folders = {SQL_FOLDER / "views", *(folder for each in additions for folder in each.view_folders)}
+    files = sorted((file for folder in folders for file in folder.glob("*.sql")), key=lambda f: (f.name, f))
+    views = "\n".join(file.read_text(encoding="utf-8") for file in files)
     return "\n".join(
         [
             "CREATE SCHEMA superseded; CREATE SCHEMA every_revision;",
             *map(_create_table, all_tables().values()),
-            *(file.read_text(encoding="utf-8") for file in views if file.name.endswith(".sql")),
+            re.sub(r"\{\{(\w+)\}\}", lambda placeholder: _union(placeholder[1], additions), views),
         ]
+    )
+
+
+def _union(placeholder: str, additions: list[MethodWarehouse]) -> str:
+    """All that the methods declare for one placeholder of the shared SQL, as one query."""
+    if placeholder == "snapshot_tables":
+        queries = [f"FROM {table.name}" for table in snapshot_tables()]
+    elif placeholder == "method_traits":
+        queries = list(map(_traits, all_methods()))
+    elif placeholder == "paid_calls":
+        declared = {table: query for each in additions for table, query in each.paid_calls.items()}
+        queries = [
+            declared.get(table, f"SELECT {quoted(name.removesuffix('_replies'))} AS purpose, * FROM {name}")
+            for name, table in all_tables().items()
+            if table.role == "log" and "cost_usd" in table.schema
+        ]
+    else:
+        queries = [getattr(each, placeholder) for each in additions]
+    return "\nUNION ALL BY NAME\n".join(f"({query})" for query in dict.fromkeys(queries) if query)
+
+
+def _traits(method: Method) -> str:
+    """The texts, numbers and switches that the method declares on its topic class."""
+    topic = method.topic.TOPIC
+    traits = {"method": method.name} | {name: getattr(topic, name) for name in sorted(topic.__class_vars__)}
+    return "SELECT " + ", ".join(
+        f'{quoted(value) if isinstance(value, str) else value} AS "{name}"'
+        for name, value in traits.items()
+        if isinstance(value, str | int | float)
     )
 
 

@@ -1,3 +1,7 @@
+CREATE VIEW methods AS
+{{method_traits}};
+COMMENT ON VIEW methods IS 'One row per ranking method, with its traits. A trait that does not apply is null.';
+
 CREATE VIEW topics AS
 SELECT * EXCLUDE (sequence, recorded_at)
 FROM topic_log

@@ -1,3 +1,7 @@
+CREATE VIEW all_snapshots AS
+{{snapshot_tables}};
+COMMENT ON VIEW all_snapshots IS 'One row per snapshot of any method, as it is stored.';
+
 CREATE VIEW snapshot_status AS
 WITH judged AS (
     SELECT
@@ -5,7 +9,7 @@ WITH judged AS (
         sequence = max(sequence) OVER (PARTITION BY evaluation_id) AS is_current,
         passed AND (waits_for = '' OR content_hash IN (SELECT subject FROM decisions WHERE kind = 'approve'))
             AS cleared
-    FROM (FROM snapshots UNION ALL FROM measured_snapshots)
+    FROM all_snapshots
 )
 SELECT
     * EXCLUDE (cleared),

@@ -1,8 +1,9 @@
 CREATE VIEW shown_intervals AS
-SELECT snapshot_id, members, rank_low, rank_high, first_share, first_changes_without FROM merged_intervals
-UNION ALL
-SELECT snapshot_id, [name], rank_low, rank_high, first_share, first_changes_without
-FROM every_revision.rank_intervals ANTI JOIN merged_intervals USING (snapshot_id);
+WITH merged AS ({{merged_intervals}})
+FROM merged
+UNION ALL BY NAME
+SELECT snapshot_id, [name] AS members, rank_low, rank_high, first_share, first_changes_without
+FROM every_revision.rank_intervals ANTI JOIN merged USING (snapshot_id);
 COMMENT ON VIEW shown_intervals IS
     'One row per row of snapshot_rankings in a panel topic, with its 90% rank interval after any display merges.';
 

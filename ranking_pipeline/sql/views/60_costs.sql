@@ -2,17 +2,7 @@ CREATE VIEW paid_calls AS
 SELECT
     split_part(evaluation_id, '__', 1) AS topic, split_part(evaluation_id, '__', 2) AS language, evaluation_id,
     purpose, model, answered_at AS called_at, problem <> '' AS failed, prompt_tokens, completion_tokens, cost_usd
-FROM (
-    SELECT 'panel' AS purpose, * FROM replies WHERE request IS NOT NULL
-    UNION ALL BY NAME SELECT 'normaliser' AS purpose, * FROM normaliser_replies
-    UNION ALL BY NAME
-        SELECT 'places' AS purpose, 'Google Places' AS model, * RENAME (looked_up_at AS answered_at) FROM place_lookups
-    UNION ALL BY NAME SELECT 'wording' AS purpose, * FROM wording_replies
-    UNION ALL BY NAME SELECT 'quality' AS purpose, * FROM quality_replies
-    UNION ALL BY NAME SELECT 'blind_audit' AS purpose, * FROM blind_audit_replies
-    UNION ALL BY NAME SELECT 'research' AS purpose, * FROM research_replies
-    UNION ALL BY NAME SELECT 'council' AS purpose, * FROM council_replies
-);
+FROM ({{paid_calls}});
 COMMENT ON VIEW paid_calls IS
     'One row per attempt at a call that can cost money. cost_usd is null if not known; research has no topic.';
 

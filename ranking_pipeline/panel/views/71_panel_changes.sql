@@ -8,7 +8,7 @@ WITH steps AS (
         lead(normaliser) OVER older AS old_normaliser
     FROM published_snapshots AS published
     JOIN every_revision.evaluations USING (snapshot_id, topic, language)
-    WHERE published.method <> 'measured'
+    WHERE panel IS NOT NULL
     WINDOW older AS (PARTITION BY topic, language ORDER BY age)
     QUALIFY previous_evaluation_id IS NOT NULL
 ),

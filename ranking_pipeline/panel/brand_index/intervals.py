@@ -3,13 +3,24 @@
 import polars as pl
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.core.schema import TEXT, Column, Table
+from ranking_pipeline.core.tables import SNAPSHOT_ID
+from ranking_pipeline.core.warehouse import MEMBERS
 from ranking_pipeline.panel.rules.uncertainty import rank_intervals
-from ranking_pipeline.publish.tables import MERGED_INTERVALS
+from ranking_pipeline.panel.tables import SPREAD
+
+MERGED_INTERVALS = Table(
+    "merged_intervals",
+    "derived",
+    "One row per shown row of a brand index with display merges, with its rank interval after them.",
+    (SNAPSHOT_ID, Column("name", TEXT, "Its best member."), MEMBERS, *SPREAD),
+    key=("snapshot_id", "name"),
+)
 
 _FIND_CHANGES = """
     CREATE TEMP TABLE shown AS
-    SELECT snapshot_id, members[1] AS name, members FROM snapshot_rankings
-    WHERE snapshot_id IN (SELECT snapshot_id FROM snapshot_rankings WHERE len(members) > 1);
+    SELECT snapshot_id, members[1] AS name, members FROM merged_rankings
+    WHERE snapshot_id IN (SELECT snapshot_id FROM merged_rankings WHERE len(members) > 1);
     CREATE TEMP TABLE changed AS
     FROM shown
     SEMI JOIN (FROM shown ANTI JOIN merged_intervals USING (snapshot_id, members)) USING (snapshot_id)
@@ -30,7 +41,7 @@ _VOTERS = """
 """
 
 
-def merged_intervals(db: DuckDBPyConnection) -> pl.DataFrame:
+def intervals_after_merges(db: DuckDBPyConnection) -> pl.DataFrame:
     """Resamples only the snapshots whose rows differ from the last publication's."""
     db.execute(_FIND_CHANGES)
     picks, voters, changed, unchanged = (

@@ -1,0 +1,42 @@
+"""How a method's rankings look in the terminal.
+
+`show` must start at once, so a method's `terminal.py` imports neither Polars, pydantic nor Dagster.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from duckdb import DuckDBPyConnection
+
+Row = Mapping[str, Any]
+
+
+class TerminalView:
+    """`rows` are one ranking's rows of `current_rankings`, in order.
+
+    Put values into a query with `quoted`. To bind a parameter, DuckDB imports NumPy, which doubles the time
+    that `show` takes.
+    """
+
+    score_title = "Score"
+    # What to do instead, for a method that takes no merges or flags.
+    instead_of_flags = ""
+
+    def columns(self, db: DuckDBPyConnection, rows: Sequence[Row]) -> dict[str, list[object]]:
+        """The columns after the score: each title, with a cell for each row."""
+        return {}
+
+    def notices(self, db: DuckDBPyConnection, rows: Sequence[Row]) -> list[str]:
+        """What a reader should know before the table."""
+        return []
+
+    def held_changes(self, db: DuckDBPyConnection, snapshot_id: str) -> str:
+        """What a snapshot that is held for release would change."""
+        return ""
+
+
+class TerminalPart(Protocol):
+    """A method's `terminal.py`."""
+
+    @property
+    def VIEW(self) -> TerminalView: ...

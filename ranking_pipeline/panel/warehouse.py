@@ -1,0 +1,24 @@
+"""What all panel methods add to the warehouse."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.warehouse import MethodWarehouse
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
+
+
+class PanelWarehouse(MethodWarehouse):
+    ranked_items = "SELECT snapshot_id, item_id, name, score, rank FROM every_revision.scores WHERE published"
+    item_spellings = (
+        "SELECT snapshot_id, raw_name, canonical_name AS name FROM every_revision.normalised_names"
+    )
+    view_folders: Sequence[Path] = (Path(__file__).with_name("views"),)
+    paid_calls: Mapping[Table, str] = {
+        # An imported answer has no request, and cost nothing here.
+        REPLIES: "SELECT 'panel' AS purpose, * FROM replies WHERE request IS NOT NULL",
+        PLACE_LOOKUPS: (
+            "SELECT 'places' AS purpose, 'Google Places' AS model, looked_up_at AS answered_at, * "
+            "FROM place_lookups"
+        ),
+    }
