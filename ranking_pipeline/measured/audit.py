@@ -9,7 +9,7 @@ from string import Template
 
 import duckdb
 
-from ranking_pipeline.measured.catalogue import Catalogue
+from ranking_pipeline.measured.catalogue import ProductCatalogue
 from ranking_pipeline.measured.datasets import KWH
 from ranking_pipeline.measured.expressions import as_sql, sandbox
 from ranking_pipeline.measured.recipe import Recipe
@@ -22,7 +22,7 @@ Row = tuple[int, str, list[str], float, float | None]
 
 
 @dataclass(frozen=True)
-class Derived:
+class PageFigures:
     """Each row holds the figures named in _FIGURES. Rank 0 is a model that outscores one on the page."""
 
     listings: int
@@ -40,7 +40,9 @@ class Derived:
         }
 
 
-def audit(catalogue: Catalogue, recipe: Recipe, cents_per_kwh: float | None, claimed: Derived) -> list[str]:
+def audit(
+    catalogue: ProductCatalogue, recipe: Recipe, cents_per_kwh: float | None, claimed: PageFigures
+) -> list[str]:
     """The expressions must have been evaluated by the catalogue, which is what checks them."""
     query = _page_query(catalogue, recipe, cents_per_kwh)
     try:
@@ -49,11 +51,11 @@ def audit(catalogue: Catalogue, recipe: Recipe, cents_per_kwh: float | None, cla
         return [f"the audit could not be run: {str(error).splitlines()[0]}"]
     if not rows:
         return ["the audit disagrees: it finds no model for the page"]
-    findings = list(_differences(claimed, Derived(rows[0][0], rows[0][1], [row[2:] for row in rows])))
+    findings = list(_differences(claimed, PageFigures(rows[0][0], rows[0][1], [row[2:] for row in rows])))
     return [f"the audit disagrees: {finding}" for finding in findings[:SHOWN_FINDINGS]]
 
 
-def _differences(claimed: Derived, derived: Derived) -> Iterator[str]:
+def _differences(claimed: PageFigures, derived: PageFigures) -> Iterator[str]:
     for what, ours in claimed.counts.items():
         if ours != derived.counts[what]:
             yield f"it counts {derived.counts[what]} {what}, not {ours}"
@@ -76,7 +78,7 @@ def _sql(name: str, **parts: object) -> str:
 
 
 @lru_cache(maxsize=16)
-def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
+def _typed_listings(catalogue: ProductCatalogue) -> duckdb.DuckDBPyConnection:
     product_list, database = catalogue.product_list, sandbox()
 
     def cell(name: str, part: str = "cell") -> str:
@@ -106,7 +108,7 @@ def _typed_listings(catalogue: Catalogue) -> duckdb.DuckDBPyConnection:
     return database
 
 
-def _page_query(catalogue: Catalogue, recipe: Recipe, cents: float | None) -> str:
+def _page_query(catalogue: ProductCatalogue, recipe: Recipe, cents: float | None) -> str:
     dataset, measures, where, criteria = recipe.dataset, recipe.measures, recipe.where, recipe.criteria
 
     def plausible(name: str) -> str:

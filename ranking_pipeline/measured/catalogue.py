@@ -21,7 +21,7 @@ from ranking_pipeline.measured.tables import RAW_LISTINGS
 SIGNIFICANT_DIGITS = 12
 
 
-class Catalogue:
+class ProductCatalogue:
     """Results are keyed by the listing's line in the file."""
 
     def __init__(self, dataset: Dataset, product_list: ProductList) -> None:
@@ -128,9 +128,9 @@ class Catalogue:
         return dict(rows)
 
 
-def read_catalogue(data: bytes, dataset: Dataset, source: str) -> Catalogue:
+def read_catalogue(data: bytes, dataset: Dataset, source: str) -> ProductCatalogue:
     """Refuses a file that is cut off, empty or a list of something else."""
-    catalogue = Catalogue(dataset, read_product_list(data, dataset, source))
+    catalogue = ProductCatalogue(dataset, read_product_list(data, dataset, source))
     if not catalogue.products:
         raise UserError(f"{source}: none of its listings is sold in the United States")
     require_whole_ids(catalogue.product_list.products, source)
@@ -140,12 +140,12 @@ def read_catalogue(data: bytes, dataset: Dataset, source: str) -> Catalogue:
     return catalogue
 
 
-def stored_catalogue(data: bytes, dataset: Dataset) -> Catalogue:
+def stored_catalogue(data: bytes, dataset: Dataset) -> ProductCatalogue:
     """Remembered, as many pages and stages read one download."""
     return _stored_catalogue(data, dataset.model_dump_json())
 
 
 @lru_cache(maxsize=16)
-def _stored_catalogue(data: bytes, definition: str) -> Catalogue:
+def _stored_catalogue(data: bytes, definition: str) -> ProductCatalogue:
     dataset = Dataset.model_validate_json(definition)
-    return Catalogue(dataset, read_product_list(data, dataset, "the stored download"))
+    return ProductCatalogue(dataset, read_product_list(data, dataset, "the stored download"))

@@ -12,7 +12,7 @@ from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.measured.catalogue import Catalogue, stored_catalogue
+from ranking_pipeline.measured.catalogue import ProductCatalogue, stored_catalogue
 from ranking_pipeline.measured.datasets import KWH, Dataset, load_dataset
 from ranking_pipeline.measured.downloads import Download
 from ranking_pipeline.measured.page import national_price
@@ -68,7 +68,7 @@ def _prepare(evidence: Evidence, dataset: Dataset, download: Download) -> pl.Dat
     return rows
 
 
-def _listings(catalogue: Catalogue) -> Iterator[dict[str, Any]]:
+def _listings(catalogue: ProductCatalogue) -> Iterator[dict[str, Any]]:
     electric, groups = catalogue.electric(), catalogue.texts(catalogue.dataset.peer_group)
     percentiles = _percentiles(catalogue, groups)
     for line, product in catalogue.products.items():
@@ -84,7 +84,7 @@ def _listings(catalogue: Catalogue) -> Iterator[dict[str, Any]]:
             }
 
 
-def _percentiles(catalogue: Catalogue, groups: dict[int, str | None]) -> dict[str, float]:
+def _percentiles(catalogue: ProductCatalogue, groups: dict[int, str | None]) -> dict[str, float]:
     """Among distinct models, so that a machine sold under ten brands counts once."""
     if (measure := catalogue.dataset.efficiency) is None:
         return {}

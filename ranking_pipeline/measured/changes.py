@@ -10,16 +10,16 @@ import polars as pl
 from ranking_pipeline.core.ids import item_id
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import files_of
-from ranking_pipeline.measured.plan import Draft, Snapshot
-from ranking_pipeline.measured.rules.hold import Hold, Placed, RefreshedPage, hold, top_three_changed
+from ranking_pipeline.measured.plan import PlannedPage, Snapshot
+from ranking_pipeline.measured.rules.hold import Hold, RankedModel, RefreshedPage, hold, top_three_changed
 from ranking_pipeline.measured.tables import MEASURED_SCORES
 
 
 @dataclass(frozen=True)
 class Change:
     previous_evaluation_id: str
-    before: list[Placed]
-    after: list[Placed]
+    before: list[RankedModel]
+    after: list[RankedModel]
 
     @property
     def changed(self) -> bool:
@@ -29,7 +29,7 @@ class Change:
 class Changes:
     """`drafts` are those of every page in the home, whichever the run is for."""
 
-    def __init__(self, record: Record, drafts: Sequence[Draft], hold_above_share: float) -> None:
+    def __init__(self, record: Record, drafts: Sequence[PlannedPage], hold_above_share: float) -> None:
         self._record, self._drafts, self._share = record, drafts, hold_above_share
         self._scores: dict[str, pl.DataFrame] = {}
 
@@ -44,21 +44,21 @@ class Changes:
         ]
         return hold(pages, self._share)
 
-    def change(self, draft: Draft) -> Change | None:
+    def change(self, draft: PlannedPage) -> Change | None:
         """None for a page that is refused, or that was never published on an older download."""
         previous = _previous(draft)
         if not draft.newest or previous is None or draft.page.problems:
             return None
         return Change(previous["evaluation_id"], list(self._placed(previous).values()), _placed_now(draft))
 
-    def is_held(self, draft: Draft) -> bool:
+    def is_held(self, draft: PlannedPage) -> bool:
         # An undo can lead back to a revision that was held, and must not let it through.
         history, is_same = draft.history, draft.settings.is_same_page
         if any(s["waits_for"] == "release" and is_same(s["settings"]) for s in history.snapshots):
             return not any(is_same(s["settings"]) for s in history.published)
         return draft.newest and not _is_up(draft) and draft.topic.dataset in self.refresh.datasets
 
-    def item_ids(self, draft: Draft) -> list[str]:
+    def item_ids(self, draft: PlannedPage) -> list[str]:
         """One per model on the page. A model keeps its id for as long as one of its listings carries over."""
         published = [
             s for each in self._drafts if each.topic.id == draft.topic.id for s in each.history.published
@@ -81,21 +81,21 @@ class Changes:
             ids.append(fresh)
         return ids
 
-    def _placed(self, snapshot: Snapshot) -> dict[str, Placed]:
+    def _placed(self, snapshot: Snapshot) -> dict[str, RankedModel]:
         (file,) = files_of(MEASURED_SCORES, snapshot["stage_files"])
         if file not in self._scores:
             self._scores[file] = self._record.read_files(MEASURED_SCORES, [file])
         rows = self._scores[file].filter(evaluation_id=snapshot["evaluation_id"]).sort("place")
         return {
-            item: Placed.of(rank, names)
+            item: RankedModel.of(rank, names)
             for item, rank, names in rows.select("item_id", "rank", "listings").rows()
         }
 
 
-def _placed_now(draft: Draft) -> list[Placed]:
+def _placed_now(draft: PlannedPage) -> list[RankedModel]:
     """Pages that were stored under version 1 of the rules name a listing by its two cells in full."""
     return [
-        Placed.of(
+        RankedModel.of(
             scored.rank,
             [
                 *scored.model.listing_names,
@@ -106,15 +106,15 @@ def _placed_now(draft: Draft) -> list[Placed]:
     ]
 
 
-def _previous(draft: Draft) -> Snapshot | None:
+def _previous(draft: PlannedPage) -> Snapshot | None:
     return next((s for s in reversed(draft.history.published) if s["label"] < draft.download.label), None)
 
 
-def _is_up(draft: Draft) -> bool:
+def _is_up(draft: PlannedPage) -> bool:
     return any(snapshot["evaluation_id"] == draft.evaluation_id for snapshot in draft.history.published)
 
 
-def _was_held(draft: Draft) -> bool:
+def _was_held(draft: PlannedPage) -> bool:
     since = (_previous(draft) or {}).get("label", "")
     return any(
         s["waits_for"] == "release"

@@ -17,8 +17,8 @@ from ranking_pipeline.core.http import read_key
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.datasets import PRICES, dataset_ids, load_dataset
 from ranking_pipeline.measured.downloads import (
-    Arrival,
     Download,
+    IncomingFile,
     downloads_of,
     store_prices,
     store_products,
@@ -56,7 +56,9 @@ def download_products(home: Home, dataset_id: str, run_id: str = "") -> None:
     dataset, settings = load_dataset(home, dataset_id), load_settings(home, MeasuredSettings).measured
     token = read_key(home, settings.energy_star_token_env) or ""
     url, data, count = energy_star.download_list(dataset, settings, token)
-    store_products(Record(home), dataset, Arrival(data, url, clock.now(), run_id=run_id), expected_rows=count)
+    store_products(
+        Record(home), dataset, IncomingFile(data, url, clock.now(), run_id=run_id), expected_rows=count
+    )
 
 
 def collect_prices(
@@ -67,13 +69,15 @@ def collect_prices(
     with record.lock("collect-prices"):
         for path in files_to_import(home.imports / "prices"):
             with _refusal_stored(record, PRICES, run_id):
-                arrival = _saved(path)
-                if arrival.sha256 not in {download.sha256 for download in downloads_of(record, PRICES)}:
-                    store_prices(record, arrival)
+                incoming = _saved(path)
+                if incoming.sha256 not in {download.sha256 for download in downloads_of(record, PRICES)}:
+                    store_prices(record, incoming)
         if not offline and (key := home.secret(settings.eia_key_env)) and _price_is_due(home, only, force):
             with _refusal_stored(record, PRICES, run_id):
                 data = eia.download_prices(settings, key)
-                store_prices(record, Arrival(data, eia.download_url(settings), clock.now(), run_id=run_id))
+                store_prices(
+                    record, IncomingFile(data, eia.download_url(settings), clock.now(), run_id=run_id)
+                )
 
 
 def refresh_due(home: Home) -> bool:
@@ -121,9 +125,9 @@ def _is_older(downloads: list[Download], days: int) -> bool:
     return not downloads or (clock.now().date() - downloads[-1].retrieved_at.date()).days >= days
 
 
-def _saved(path: Path, retrieved: date | None = None) -> Arrival:
+def _saved(path: Path, retrieved: date | None = None) -> IncomingFile:
     retrieved_at = datetime.combine(retrieved, time()) if retrieved else clock.now()
-    return Arrival(
+    return IncomingFile(
         read_bytes(path), str(path), retrieved_at, file=path.name.encode(errors="replace").decode()
     )
 
@@ -137,12 +141,12 @@ def _take_in_list(home: Home, path: Path) -> None:
             f"{path}: name it <dataset>_<YYYY-MM-DD>.csv, with the day on which it was retrieved. "
             f"The datasets are {', '.join(dataset_ids(home))}"
         ) from None
-    record, dataset_id, arrival = Record(home), path.stem.rpartition("_")[0], _saved(path, day)
+    record, dataset_id, incoming = Record(home), path.stem.rpartition("_")[0], _saved(path, day)
     stored = {
         (download.sha256, download.retrieved_at.date()) for download in downloads_of(record, dataset_id)
     }
-    if (arrival.sha256, day) not in stored:
-        store_products(record, load_dataset(home, dataset_id), arrival)
+    if (incoming.sha256, day) not in stored:
+        store_products(record, load_dataset(home, dataset_id), incoming)
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import commit, rows_of
-from ranking_pipeline.measured.agents.page_review import STAGES, clear
+from ranking_pipeline.measured.agents.page_review import STAGES, review_pages
 from ranking_pipeline.measured.changes import Changes
 from ranking_pipeline.measured.mistakes import mistyped_values
-from ranking_pipeline.measured.plan import Draft, Snapshot, plan
+from ranking_pipeline.measured.plan import PlannedPage, Snapshot, plan
 from ranking_pipeline.measured.results import Row, page_hash
 from ranking_pipeline.measured.rows import ROWS, evaluation_row, verdict_row
 from ranking_pipeline.measured.rules.hold import top_three_names
@@ -46,18 +46,18 @@ class Batch:
         self.home, self.record, self.plan = home, Record(home), plan(home, only)
         settings = load_settings(home, MeasuredSettings)
         self.changes = Changes(self.record, self.plan.drafts, settings.measured.hold_above_share)
-        self.clearances = clear(self.record, settings.agents, self.plan.drafts, self.changes.is_held)
-        for each in self.clearances.values():
+        self.reviews = review_pages(self.record, settings.agents, self.plan.drafts, self.changes.is_held)
+        for each in self.reviews.values():
             each.draft.settings = each.draft.settings.model_copy(update={"agents": each.key})
 
-    def problems(self, draft: Draft) -> list[str]:
+    def problems(self, draft: PlannedPage) -> list[str]:
         """The final word on an evaluation: whatever is listed here keeps it from being published."""
         if draft.settings.excluded:
             return ["excluded by an editor"]
         if restored := _restored(draft):
             return list(restored["problems"])
-        clearance = self.clearances.get(draft.evaluation_id)
-        return draft.page.problems or (clearance.problems if clearance else [])
+        review = self.reviews.get(draft.evaluation_id)
+        return draft.page.problems or (review.problems if review else [])
 
     def rows(self, table: Table) -> list[Row]:
         return [
@@ -66,15 +66,15 @@ class Batch:
             for row in self._rows(table, draft)
         ]
 
-    def _rows(self, table: Table, draft: Draft) -> Iterable[Row]:
+    def _rows(self, table: Table, draft: PlannedPage) -> Iterable[Row]:
         if table is PAGE_VERDICTS:
             return [verdict_row(draft, self.problems(draft))]
         if table in ROWS:
             return ROWS[table](draft, self.changes)
-        clearance = self.clearances.get(draft.evaluation_id)
+        review = self.reviews.get(draft.evaluation_id)
         if restored := _restored(draft):
             return rows_of(self.record, table, restored).to_dicts()
-        return clearance.rows(table) if clearance else []
+        return review.rows(table) if review else []
 
     def store(self, table: Table, rows: Sequence[Row]) -> str:
         key = digest(rows)[:_KEY_LENGTH]
@@ -117,21 +117,21 @@ def commit_pages(home: Home, only: Collection[str] = ()) -> Committed:
         without_data=batch.plan.without_data,
         near_duplicates=[
             f"{each.draft.topic.id}: {warning}"
-            for evaluation, each in batch.clearances.items()
+            for evaluation, each in batch.reviews.items()
             if evaluation in snapshots
             for warning in each.warnings
         ],
         mistyped=sorted(
             {
-                f"{draft.topic.id}: {slip}"
+                f"{draft.topic.id}: {mistake}"
                 for draft in batch.plan.chosen
-                for slip in mistyped_values(draft.page)
+                for mistake in mistyped_values(draft.page)
             }
         ),
     )
 
 
-def _restored(draft: Draft) -> Snapshot | None:
+def _restored(draft: PlannedPage) -> Snapshot | None:
     """An older evaluation that is no longer excluded comes back as it was, with its verdicts."""
     same = (
         []
@@ -167,15 +167,15 @@ def _commit(batch: Batch) -> list[Row]:
     ]
 
 
-def _waits_for(batch: Batch, draft: Draft, passed: bool) -> str:
+def _waits_for(batch: Batch, draft: PlannedPage, passed: bool) -> str:
     """An editor's approval comes first, so that releasing a refresh cannot stand in for it."""
     if restored := _restored(draft):
         return str(restored["waits_for"])
     if passed and draft.settings.approval == "editor":
         return "editor"
-    clearance = batch.clearances.get(draft.evaluation_id)
+    review = batch.reviews.get(draft.evaluation_id)
     # A held page that a judge refused is marked too, so that no later download thins out its hold.
-    is_held = clearance and not clearance.releases_hold and batch.changes.is_held(draft)
+    is_held = review and not review.releases_hold and batch.changes.is_held(draft)
     return "release" if is_held else ""
 
 
@@ -188,7 +188,7 @@ def _refusals(snapshots: Sequence[Row]) -> list[str]:
     ]
 
 
-def _what_changed(batch: Batch, waiting: Sequence[Draft]) -> list[str]:
+def _what_changed(batch: Batch, waiting: Sequence[PlannedPage]) -> list[str]:
     if not waiting:
         return []
     refresh = batch.changes.refresh

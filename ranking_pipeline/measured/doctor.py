@@ -10,7 +10,7 @@ from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.doctor import Alert, Doctor, Note, noting_errors, overdue
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.measured.datasets import load_dataset
-from ranking_pipeline.measured.mistakes import slips
+from ranking_pipeline.measured.mistakes import topic_mistakes
 from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
 from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 
@@ -27,7 +27,7 @@ class MeasuredDoctor(Doctor[MeasuredTopic]):
             with noting_errors(notes, where := f"topics/{topic.id}.toml: "):
                 dataset = load_dataset(home, topic.dataset) if topic.dataset else None
                 if dataset and isinstance(topic, MeasuredTopic):
-                    notes += [Note("problem", where + mistake) for mistake in slips(topic, dataset)]
+                    notes += [Note("problem", where + mistake) for mistake in topic_mistakes(topic, dataset)]
         return notes
 
     def models(self, home: Home, topics: Sequence[MeasuredTopic]) -> list[tuple[str, ChatModel]]:

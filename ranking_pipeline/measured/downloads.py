@@ -39,7 +39,7 @@ class Download:
 
 
 @dataclass(frozen=True)
-class Arrival:
+class IncomingFile:
     """Bytes on their way in. `source` names them in messages; `file` is empty for a live download."""
 
     data: bytes
@@ -73,30 +73,30 @@ def current_price(record: Record) -> Download | None:
 
 
 def store_products(
-    record: Record, dataset: Dataset, arrival: Arrival, expected_rows: int | None = None
+    record: Record, dataset: Dataset, incoming: IncomingFile, expected_rows: int | None = None
 ) -> tuple[Download, bool]:
     """The download, and whether it is new."""
-    if arrival.retrieved_at > clock.now() + _AHEAD_OF_UTC:
+    if incoming.retrieved_at > clock.now() + _AHEAD_OF_UTC:
         raise UserError(
-            f"{arrival.source}: the day of retrieval, {arrival.retrieved_at:%Y-%m-%d}, is in the future"
+            f"{incoming.source}: the day of retrieval, {incoming.retrieved_at:%Y-%m-%d}, is in the future"
         )
-    catalogue = read_catalogue(arrival.data, dataset, arrival.source)
+    catalogue = read_catalogue(incoming.data, dataset, incoming.source)
     if expected_rows not in (None, found := len(catalogue.product_list.products)):
         raise UserError(
-            f"{arrival.source}: {found:,} listings came, but the service counts {expected_rows:,}"
+            f"{incoming.source}: {found:,} listings came, but the service counts {expected_rows:,}"
         )
-    return _store(record, dataset.id, dataset.source_url, arrival, RAW_LISTINGS, catalogue.raw_listings)
+    return _store(record, dataset.id, dataset.source_url, incoming, RAW_LISTINGS, catalogue.raw_listings)
 
 
-def store_prices(record: Record, arrival: Arrival) -> tuple[Download, bool]:
-    file = read_prices(arrival.data, arrival.source)
+def store_prices(record: Record, incoming: IncomingFile) -> tuple[Download, bool]:
+    file = read_prices(incoming.data, incoming.source)
     if (month := file.newest_national.month) > clock.now().date():
-        raise UserError(f"{arrival.source}: the price's month, {month:%B %Y}, is in the future")
+        raise UserError(f"{incoming.source}: the price's month, {month:%B %Y}, is in the future")
 
     def rows(download_id: str) -> pl.DataFrame:
         return ELECTRICITY_PRICES.frame({"download_id": download_id, **vars(price)} for price in file.prices)
 
-    return _store(record, PRICES, file.url, arrival, ELECTRICITY_PRICES, rows)
+    return _store(record, PRICES, file.url, incoming, ELECTRICITY_PRICES, rows)
 
 
 def store_refusal(record: Record, dataset: str, problem: str, run_id: str) -> None:
@@ -117,24 +117,24 @@ def _store(
     record: Record,
     dataset: str,
     url: str,
-    arrival: Arrival,
+    incoming: IncomingFile,
     table: Table,
     rows_of: Callable[[str], pl.DataFrame],
 ) -> tuple[Download, bool]:
-    day = f"{arrival.retrieved_at:%Y-%m-%d}"
+    day = f"{incoming.retrieved_at:%Y-%m-%d}"
     with record.lock("downloads"):
         same_day = [download for download in downloads_of(record, dataset) if download.label.startswith(day)]
-        if same_day and same_day[-1].sha256 == arrival.sha256:
+        if same_day and same_day[-1].sha256 == incoming.sha256:
             return same_day[-1], False
         label = f"{day}.{len(same_day) + 1:03}" if same_day else day
         # An import has no time of day, and must still sort after what came earlier that day.
-        retrieved_at = max([arrival.retrieved_at, *(download.retrieved_at for download in same_day)])
-        download_id = f"{dataset}__{label}__{arrival.sha256[:8]}"
+        retrieved_at = max([incoming.retrieved_at, *(download.retrieved_at for download in same_day)])
+        download_id = f"{dataset}__{label}__{incoming.sha256[:8]}"
         rows = rows_of(download_id)
         # The download's own row goes last: without it, rows left by a killed run count for nothing.
         record.append(table, dataset, rows)
-        facts = (download_id, dataset, label, url, arrival.file, arrival.sha256, retrieved_at, rows.height)
-        row = vars(Download(*facts, "")) | {"problem": "", "run_id": arrival.run_id}
+        facts = (download_id, dataset, label, url, incoming.file, incoming.sha256, retrieved_at, rows.height)
+        row = vars(Download(*facts, "")) | {"problem": "", "run_id": incoming.run_id}
         return Download(
-            *facts, record.append(DOWNLOADS, dataset, DOWNLOADS.frame([row | {"data": arrival.data}]))
+            *facts, record.append(DOWNLOADS, dataset, DOWNLOADS.frame([row | {"data": incoming.data}]))
         ), True

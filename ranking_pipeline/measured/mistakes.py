@@ -12,7 +12,7 @@ from ranking_pipeline.measured.topic import MeasuredTopic
 _ALIKE = 0.85
 
 
-def slips(topic: MeasuredTopic, dataset: Dataset) -> Iterator[str]:
+def topic_mistakes(topic: MeasuredTopic, dataset: Dataset) -> Iterator[str]:
     yield from weight_refusals([criterion.weight for criterion in topic.criteria])
     measures = [*([] if dataset.means_score(topic.select) else [topic.select]), *topic.criteria]
     for expression in (topic.where, *(each.value for each in measures)):

@@ -6,16 +6,16 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.measured.audit import Derived, audit
-from ranking_pipeline.measured.catalogue import Catalogue, stored_catalogue
+from ranking_pipeline.measured.audit import PageFigures, audit
+from ranking_pipeline.measured.catalogue import ProductCatalogue, stored_catalogue
 from ranking_pipeline.measured.datasets import KWH
 from ranking_pipeline.measured.recipe import Recipe
 from ranking_pipeline.measured.rules import scoring
 from ranking_pipeline.measured.rules.explanation import Explanation, explain
 from ranking_pipeline.measured.rules.gate import MIN_PRODUCTS, refusals
-from ranking_pipeline.measured.rules.models import Model, distinct_models, value_fault
-from ranking_pipeline.measured.rules.scoring import Candidate, Scored, Weighted
-from ranking_pipeline.measured.sources.eia import Price, read_prices
+from ranking_pipeline.measured.rules.models import DistinctModel, distinct_models, value_fault
+from ranking_pipeline.measured.rules.scoring import Scored, UsableModel, Weighted
+from ranking_pipeline.measured.sources.eia import ElectricityPrice, read_prices
 
 
 @dataclass
@@ -23,11 +23,11 @@ class Page:
     """`models` pass the filter. `left_out` also has those that the filter could not judge."""
 
     recipe: Recipe
-    price: Price | None
-    catalogue: Catalogue | None = None
-    models: list[Model] = field(default_factory=list)
-    candidates: list[Candidate] = field(default_factory=list)
-    left_out: list[tuple[Model, str]] = field(default_factory=list)
+    price: ElectricityPrice | None
+    catalogue: ProductCatalogue | None = None
+    models: list[DistinctModel] = field(default_factory=list)
+    candidates: list[UsableModel] = field(default_factory=list)
+    left_out: list[tuple[DistinctModel, str]] = field(default_factory=list)
     bests: list[float] = field(default_factory=list)
     ranking: list[Scored] = field(default_factory=list)
     below_cut: list[Scored] = field(default_factory=list)
@@ -52,7 +52,7 @@ class Page:
         return list(takewhile(lambda each: scoring.outscored(each, self.ranking), self.below_cut))
 
     @cached_property
-    def best_models(self) -> list[Model]:
+    def best_models(self) -> list[DistinctModel]:
         """For each criterion, the highest-ranked model that has the best value."""
         scored = [*self.ranking, *self.below_cut]
         return [
@@ -81,7 +81,7 @@ class Page:
             (rank, each.model.name, sorted(each.model.record_ids), each.score, self.cost(each))
             for rank, each in ranked
         ]
-        claimed = Derived(self.listings, len(self.models), rows)
+        claimed = PageFigures(self.listings, len(self.models), rows)
         return audit(self.catalogue, self.recipe, self.cents_per_kwh, claimed)
 
 
@@ -112,7 +112,7 @@ def _evaluate(recipe_json: str, listings: bytes, prices: bytes | None) -> Page:
 
 
 @lru_cache(maxsize=4)
-def national_price(data: bytes) -> Price:
+def national_price(data: bytes) -> ElectricityPrice:
     return read_prices(data, "the stored price file").newest_national
 
 
@@ -131,7 +131,7 @@ def _cut_and_rank(page: Page) -> None:
         page.ranking, page.below_cut = ranked, scoring.rank(others, criteria, page.bests)
 
 
-def _find_candidates(page: Page, catalogue: Catalogue) -> None:
+def _find_candidates(page: Page, catalogue: ProductCatalogue) -> None:
     recipe = page.recipe
     measures = recipe.measures
     if recipe.selects_by_score and recipe.select.best == "lowest":
@@ -159,7 +159,7 @@ def _find_candidates(page: Page, catalogue: Catalogue) -> None:
         else:
             selection, *scored = (value for value in values if value is not None)
             page.candidates.append(
-                Candidate(model, selection, tuple(scored), reported[KWH] if electric[line] else None)
+                UsableModel(model, selection, tuple(scored), reported[KWH] if electric[line] else None)
             )
     passing = {model.first.model_id for model in page.models}
     for model in distinct_models(

@@ -68,7 +68,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class History:
+class PageHistory:
     """A partition's snapshots, oldest evaluation first, and what an editor has decided about them."""
 
     snapshots: list[Snapshot]
@@ -80,17 +80,17 @@ class History:
         return {snapshot["evaluation_id"]: snapshot for snapshot in self.snapshots}
 
     @cached_property
-    def standing(self) -> list[Snapshot]:
+    def passed(self) -> list[Snapshot]:
         return [s for s in self.snapshots if s["passed"] and s["evaluation_id"] not in self.excluded]
 
     @cached_property
     def published(self) -> list[Snapshot]:
         """The last is what readers see."""
-        return [s for s in self.standing if not s["waits_for"] or s["content_hash"] in self.approved]
+        return [s for s in self.passed if not s["waits_for"] or s["content_hash"] in self.approved]
 
 
 @dataclass
-class Draft:
+class PlannedPage:
     """An evaluation at the revision that it should have. If not `newest`, it is withdrawn or restored."""
 
     topic: MeasuredTopic
@@ -98,7 +98,7 @@ class Draft:
     settings: PageSettings
     download: Download
     price: Download | None
-    history: History
+    history: PageHistory
     evidence: Evidence
     newest: bool = True
 
@@ -123,13 +123,13 @@ class Draft:
 class Plan:
     """`drafts` covers every page of the home; the other fields, only those that were asked for."""
 
-    drafts: list[Draft] = field(default_factory=list)
-    chosen: list[Draft] = field(default_factory=list)
+    drafts: list[PlannedPage] = field(default_factory=list)
+    chosen: list[PlannedPage] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     without_data: list[str] = field(default_factory=list)
 
     @property
-    def pending(self) -> list[Draft]:
+    def pending(self) -> list[PlannedPage]:
         return [draft for draft in self.chosen if draft.is_pending]
 
 
@@ -163,13 +163,13 @@ def plan(home: Home, only: Collection[str] = ()) -> Plan:
 
 def _drafts(
     topic: MeasuredTopic, evidence: Evidence, approved: set[str], excluded: set[str], refresh_days: int
-) -> Iterator[Draft]:
+) -> Iterator[PlannedPage]:
     downloads = evidence.downloads(load_dataset(evidence.home, topic.dataset).id)
     if not downloads:
         raise NoDownloadError(topic.dataset)
     for language, question in topic.question.items():
         stored = evidence.record.read(MEASURED_SNAPSHOTS, partition_key(topic.id, language))
-        history = History(stored.sort("label", "sequence").to_dicts(), approved, excluded)
+        history = PageHistory(stored.sort("label", "sequence").to_dicts(), approved, excluded)
         by_id = {evaluation_id(topic.id, language, download.label): download for download in downloads}
         newest = next((each for each in reversed(by_id) if each not in excluded), None)
         if newest:
@@ -182,7 +182,7 @@ def _drafts(
                 excluded=False,
                 recipe=evidence.recipe(topic, by_id[newest]),
             )
-            yield Draft(topic, language, settings, by_id[newest], evidence.price, history, evidence)
+            yield PlannedPage(topic, language, settings, by_id[newest], evidence.price, history, evidence)
         for evaluation, snapshot in history.current.items():
             if evaluation != newest and snapshot["withdrawn"] != (evaluation in excluded):
                 frozen = PageSettings.model_validate_json(snapshot["settings"])
@@ -196,4 +196,4 @@ def _drafts(
                 )
                 if download is None:
                     raise UserError(f"the download behind {evaluation} is no longer in the record")
-                yield Draft(topic, language, settings, download, price, history, evidence, newest=False)
+                yield PlannedPage(topic, language, settings, download, price, history, evidence, newest=False)

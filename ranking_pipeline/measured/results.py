@@ -11,7 +11,7 @@ from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.page import Page, evaluate
 from ranking_pipeline.measured.recipe import PageSettings
-from ranking_pipeline.measured.rules.models import Model
+from ranking_pipeline.measured.rules.models import DistinctModel
 from ranking_pipeline.measured.tables import CRITERION_SCORES, LEFT_OUT_MODELS, MEASURED_SCORES, PAGE_FACTS
 
 Row = dict[str, Any]
@@ -58,7 +58,7 @@ def recompute_results_hash(settings_json: str, evidence_rows: Rows) -> str:
     return page_hash(evaluate(settings.recipe, evidence), settings)
 
 
-def model_row(model: Model) -> Row:
+def model_row(model: DistinctModel) -> Row:
     return {
         "model_id": model.first.model_id,
         "name": model.name,

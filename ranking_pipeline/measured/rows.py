@@ -7,7 +7,7 @@ from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.measured import tables
 from ranking_pipeline.measured.changes import Changes
-from ranking_pipeline.measured.plan import Draft
+from ranking_pipeline.measured.plan import PlannedPage
 from ranking_pipeline.measured.results import (
     Row,
     criterion_rows,
@@ -20,7 +20,7 @@ from ranking_pipeline.measured.rules.hold import top_three_names
 from ranking_pipeline.measured.rules.scoring import outscored
 
 
-def evaluation_row(draft: Draft) -> Row:
+def evaluation_row(draft: PlannedPage) -> Row:
     return {
         "evaluation_id": draft.evaluation_id,
         "topic": draft.topic.id,
@@ -34,7 +34,7 @@ def evaluation_row(draft: Draft) -> Row:
     }
 
 
-def verdict_row(draft: Draft, problems: Sequence[str]) -> Row:
+def verdict_row(draft: PlannedPage, problems: Sequence[str]) -> Row:
     findings = draft.page.audit_findings
     audit = "not_run" if findings is None else "disagrees" if findings else "agrees"
     return {
@@ -46,7 +46,7 @@ def verdict_row(draft: Draft, problems: Sequence[str]) -> Row:
     }
 
 
-def _distinct_models(draft: Draft, _: Changes) -> Iterator[Row]:
+def _distinct_models(draft: PlannedPage, _: Changes) -> Iterator[Row]:
     page = draft.page
     scored = {each.model.first.line: ("on_page", each) for each in page.ranking}
     scored |= {each.model.first.line: ("below_cut", each) for each in page.below_cut}
@@ -62,17 +62,17 @@ def _distinct_models(draft: Draft, _: Changes) -> Iterator[Row]:
         }
 
 
-def _scores(draft: Draft, changes: Changes) -> Iterator[Row]:
+def _scores(draft: PlannedPage, changes: Changes) -> Iterator[Row]:
     for row, item in zip(score_rows(draft.page), changes.item_ids(draft), strict=True):
         yield row | {"item_id": item}
 
 
-def _criterion_scores(draft: Draft, changes: Changes) -> Iterator[Row]:
+def _criterion_scores(draft: PlannedPage, changes: Changes) -> Iterator[Row]:
     items = changes.item_ids(draft)
     return (row | {"item_id": items[row["place"] - 1]} for row in criterion_rows(draft.page))
 
 
-def _criteria(draft: Draft, _: Changes) -> Iterator[Row]:
+def _criteria(draft: PlannedPage, _: Changes) -> Iterator[Row]:
     recipe, why = draft.page.recipe, draft.page.explanation
     candidates = [scored.candidate for scored in draft.page.ranking]
     bests = draft.page.bests
@@ -93,7 +93,7 @@ def _criteria(draft: Draft, _: Changes) -> Iterator[Row]:
         }
 
 
-def _explanation(draft: Draft, _: Changes) -> Iterator[Row]:
+def _explanation(draft: PlannedPage, _: Changes) -> Iterator[Row]:
     ranking, why = draft.page.ranking, draft.page.explanation
     if ranking:
         yield {
@@ -106,7 +106,7 @@ def _explanation(draft: Draft, _: Changes) -> Iterator[Row]:
         }
 
 
-def _facts(draft: Draft, _: Changes) -> Iterator[Row]:
+def _facts(draft: PlannedPage, _: Changes) -> Iterator[Row]:
     page, recipe = draft.page, draft.page.recipe
     yield figures_row(page, draft.settings) | {
         "topic": draft.topic.id,
@@ -131,7 +131,7 @@ def _facts(draft: Draft, _: Changes) -> Iterator[Row]:
     }
 
 
-def _changes(draft: Draft, changes: Changes) -> Iterator[Row]:
+def _changes(draft: PlannedPage, changes: Changes) -> Iterator[Row]:
     if change := changes.change(draft):
         yield {
             "topic": draft.topic.id,
@@ -145,7 +145,7 @@ def _changes(draft: Draft, changes: Changes) -> Iterator[Row]:
         }
 
 
-ROWS: dict[Table, Callable[[Draft, Changes], Iterable[Row]]] = {
+ROWS: dict[Table, Callable[[PlannedPage, Changes], Iterable[Row]]] = {
     EVALUATIONS: lambda draft, _: [evaluation_row(draft)],
     tables.DISTINCT_MODELS: _distinct_models,
     tables.LEFT_OUT_MODELS: lambda draft, _: left_out_rows(draft.page),

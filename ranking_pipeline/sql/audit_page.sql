@@ -14,12 +14,12 @@ WITH passing AS (
         $plausible AND (($electric) IS NOT TRUE OR $plausible_kwh) AS plausible
     FROM passing
     QUALIFY row_number() OVER (PARTITION BY _model ORDER BY lower(_name), _name, _record_id) = 1
-), measured AS (
+), valued AS (
     SELECT model, position, lowest, weight, to_12_digits(measures[position + 1]) AS value
     FROM models, (VALUES $rules) AS rules(position, lowest, weight)
     WHERE plausible
 ), usable AS (
-    FROM measured
+    FROM valued
     QUALIFY bool_and(coalesce(value > 0 OR (value = 0 AND NOT lowest), false))
         OVER (PARTITION BY model)
 ), kept AS (

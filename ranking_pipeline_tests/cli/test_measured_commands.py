@@ -10,13 +10,13 @@ from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.defs import measured
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests.homes import new_home, query, ranking
 from ranking_pipeline_tests.measured_homes import (
     ABC,
     PRICES,
     commit_and_publish,
+    commit_pages,
     fridge,
     list_text,
     measured_home,

@@ -9,7 +9,6 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.measured.results import HASHED_RESULTS, recompute_results_hash, results_hash
 from ranking_pipeline.measured.tables import DOWNLOADS, MEASURED_SNAPSHOTS
 from ranking_pipeline_tests.homes import query, ranking, write_review
@@ -18,6 +17,7 @@ from ranking_pipeline_tests.measured_homes import (
     add_list,
     add_prices,
     commit_and_publish,
+    commit_pages,
     fridge,
     measured_home,
     write_page,

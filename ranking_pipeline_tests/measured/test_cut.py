@@ -9,7 +9,6 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
 from ranking_pipeline.measured import tables
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.measured.recipe import PageSettings
 from ranking_pipeline.measured.trial import try_page
 from ranking_pipeline_tests.homes import new_home
@@ -18,6 +17,7 @@ from ranking_pipeline_tests.measured_homes import (
     HEADERS,
     add_list,
     add_prices,
+    commit_pages,
     fridge,
     measured_home,
     write_page,

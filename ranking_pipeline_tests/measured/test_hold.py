@@ -4,10 +4,16 @@ from datetime import date
 import pytest
 
 from ranking_pipeline.measured.collect import import_products
-from ranking_pipeline.measured.commit import commit_pages
-from ranking_pipeline.measured.rules.hold import Placed, top_three_changed
+from ranking_pipeline.measured.rules.hold import RankedModel, top_three_changed
 from ranking_pipeline_tests.homes import new_home, query, write_review
-from ranking_pipeline_tests.measured_homes import add_list, add_prices, commit_and_publish, fridge, write_page
+from ranking_pipeline_tests.measured_homes import (
+    add_list,
+    add_prices,
+    commit_and_publish,
+    commit_pages,
+    fridge,
+    write_page,
+)
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
 
 PAGES = ("a", "b", "c")
@@ -46,7 +52,7 @@ def days_up(home):
 
 def test_what_counts_as_a_change():
     def page(*rows):
-        return [Placed.of(rank, names) for rank, *names in rows]
+        return [RankedModel.of(rank, names) for rank, *names in rows]
 
     before = page((1, "A 1", "Z 1"), (2, "B"), (3, "C"), (4, "D"))
     assert not top_three_changed(before, page((1, "New 1", "z1"), (2, "B"), (3, "C"), (4, "E")))

@@ -119,7 +119,7 @@ def without_ties(candidates, best, top):
 
 
 def unmerged(listings):
-    return [pages.Model((listing,)) for listing in listings]
+    return [pages.DistinctModel((listing,)) for listing in listings]
 
 
 def misread(data, dataset, read=pages.stored_catalogue):

@@ -15,7 +15,7 @@ from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.agents import tables
 from ranking_pipeline.measured.agents.judgements import Row
 from ranking_pipeline.measured.agents.judging import VERDICT_SCHEMA, blind_prompt, quality_prompt
-from ranking_pipeline.measured.agents.page_review import SCOPE, Clearance
+from ranking_pipeline.measured.agents.page_review import SCOPE, PageReview
 from ranking_pipeline.measured.agents.settings import AgentSettings
 from ranking_pipeline.measured.agents.writing import WORDING_SCHEMA, writer_prompt
 from ranking_pipeline.measured.commit import Batch
@@ -39,15 +39,15 @@ def ask_writer(home: Home, only: Collection[str], run: str) -> Asked:
         return Asked(tables.WORDING_REPLIES.frame(), [])
     writer = settings.served(settings.writer)
 
-    def due() -> list[Clearance]:
+    def due() -> list[PageReview]:
         # New wording would be judged afresh, which is no way to be rid of a FAIL.
         pages = _chosen(Batch(home, only))
         return [page for page in pages if page.prose.is_due and not _has_failed(page)]
 
-    def request(page: Clearance) -> Request:
+    def request(page: PageReview) -> Request:
         faults = page.prose.faults if page.prose.rejected else []
-        messages = writer_prompt(page.dossier.brief, page.dossier.figures, faults)
-        columns = _page_columns(page) | {"brands": page.dossier.brands}
+        messages = writer_prompt(page.briefing.brief, page.briefing.figures, faults)
+        columns = _page_columns(page) | {"brands": page.briefing.brands}
         return Request(writer, messages, WORDING_SCHEMA, columns, first_attempt=page.prose.attempts + 1)
 
     def step() -> list[str]:
@@ -57,7 +57,7 @@ def ask_writer(home: Home, only: Collection[str], run: str) -> Asked:
             again = [page for page in due() if page.draft.evaluation_id in answered]
             ask_all(home, [request(page) for page in again], tables.WORDING_REPLIES, run)
         return [
-            f"{page.dossier.topic}: built-in wording is used: {writer.id}: "
+            f"{page.briefing.topic}: built-in wording is used: {writer.id}: "
             + "; ".join(page.prose.faults[:5])
             for page in _chosen(Batch(home, only))
             if page.prose.faults
@@ -73,7 +73,7 @@ def ask_judge(home: Home, role: str, only: Collection[str], run: str) -> Asked:
 
     def step() -> list[str]:
         batch = Batch(home, only)
-        everyone = list(batch.clearances.values())
+        everyone = list(batch.reviews.values())
         requests = (_judge_request(settings, role, page, everyone) for page in _chosen(batch))
         replies = ask_all(home, list(filter(None, requests)), _LOGS[role], run)
         return [f"{row['topic']}: {row['model']}: {row['problem']}" for row in replies if row["problem"]]
@@ -104,42 +104,42 @@ def ask_all(home: Home, requests: Sequence[Request], table: Table, run: str, sco
     return ask(home, requests, table, scope, run) if requests else []
 
 
-def _chosen(batch: Batch) -> list[Clearance]:
+def _chosen(batch: Batch) -> list[PageReview]:
     """Nothing is paid for a page that code refuses anyway."""
-    pages = filter(None, (batch.clearances.get(draft.evaluation_id) for draft in batch.plan.chosen))
+    pages = filter(None, (batch.reviews.get(draft.evaluation_id) for draft in batch.plan.chosen))
     return [page for page in pages if not page.refuses_duplicate and not page.draft.page.problems]
 
 
-def _has_failed(page: Clearance) -> bool:
+def _has_failed(page: PageReview) -> bool:
     return any(each and each.verdict.verdict == "FAIL" for each in page.judgements.values())
 
 
-def _page_columns(page: Clearance) -> Row:
+def _page_columns(page: PageReview) -> Row:
     return {
         "evaluation_id": page.draft.evaluation_id,
-        "topic": page.dossier.topic,
-        "design": page.dossier.design,
+        "topic": page.briefing.topic,
+        "design": page.briefing.design,
     }
 
 
 def _judge_request(
-    settings: AgentSettings, role: str, page: Clearance, everyone: Sequence[Clearance]
+    settings: AgentSettings, role: str, page: PageReview, everyone: Sequence[PageReview]
 ) -> Request | None:
-    judgement, dossier, draft = page.judgements[role], page.dossier, page.draft
+    judgement, briefing, draft = page.judgements[role], page.briefing, page.draft
     model = settings.quality if role == "quality" else settings.auditor
     if model is None or judgement is None or not judgement.is_due:
         return None
-    evidence = dossier.evidence(str(draft.settings.retrieved_on), draft.price.url if draft.price else "")
+    evidence = briefing.evidence(str(draft.settings.retrieved_on), draft.price.url if draft.price else "")
     if role == "quality":
-        shown = dossier.as_published(page.passages) | {"near_duplicate_found_by_code": page.duplicate}
+        shown = briefing.as_published(page.passages) | {"near_duplicate_found_by_code": page.duplicate}
         messages = quality_prompt(evidence | {"other_pages": _other_pages(page, everyone)}, shown)
     else:
         messages = blind_prompt(evidence)
     columns = _page_columns(page) | {
         "wording": page.prose.wording_hash if role == "quality" else "",
-        "rows_hash": dossier.rows_hash,
-        "row_names": [each.name for each in dossier.shown],
-        "computed_winners": [each.name for each in dossier.winners],
+        "rows_hash": briefing.rows_hash,
+        "row_names": [each.name for each in briefing.shown],
+        "computed_winners": [each.name for each in briefing.winners],
         "occasion": judgement.occasion,
     }
     return Request(
@@ -147,10 +147,10 @@ def _judge_request(
     )
 
 
-def _other_pages(page: Clearance, everyone: Sequence[Clearance]) -> list[Row]:
-    own = page.dossier.footprint
+def _other_pages(page: PageReview, everyone: Sequence[PageReview]) -> list[Row]:
+    own = page.briefing.summary
     return [
         {"question": other.question, "first": [scored.model.name for scored in other.page.ranking[:3]]}
-        for other in (each.dossier for each in everyone if each is not page and not each.refuses_duplicate)
-        if (other.language, other.footprint.dataset) == (own.language, own.dataset)
+        for other in (each.briefing for each in everyone if each is not page and not each.refuses_duplicate)
+        if (other.language, other.summary.dataset) == (own.language, own.dataset)
     ][:MAX_OTHER_PAGES]

@@ -11,7 +11,7 @@ _FILLER = frozenset(["a", "an", "are", "is", "s", "the", "what", "which"])
 
 
 @dataclass(frozen=True)
-class Footprint:
+class PageSummary:
     """What a page asks and answers. Models go by their ids."""
 
     topic: str
@@ -22,7 +22,7 @@ class Footprint:
     models: frozenset[str]
 
 
-def near_duplicate(page: Footprint, others: Iterable[Footprint]) -> str | None:
+def near_duplicate(page: PageSummary, others: Iterable[PageSummary]) -> str | None:
     """A clause that names the first of `others` that the page nearly duplicates."""
     for other in others:
         if other.language != page.language:

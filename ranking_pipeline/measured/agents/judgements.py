@@ -6,10 +6,10 @@ from typing import Any
 
 from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.hashing import digest
-from ranking_pipeline.measured.agents.dossier import HASH_LENGTH, Dossier
-from ranking_pipeline.measured.agents.judging import Verdict, is_sampled, read_verdict
+from ranking_pipeline.measured.agents.briefing import HASH_LENGTH, Briefing
+from ranking_pipeline.measured.agents.judging import JudgeVerdict, is_sampled, read_verdict
 from ranking_pipeline.measured.agents.settings import AgentSettings, same_model
-from ranking_pipeline.measured.agents.templates import Wording, built_in
+from ranking_pipeline.measured.agents.templates import PageWording, built_in
 from ranking_pipeline.measured.agents.writing import read_wording, wording_faults
 
 Row = dict[str, Any]
@@ -19,10 +19,10 @@ MAX_UNUSABLE = 2
 
 
 @dataclass(frozen=True)
-class Prose:
+class ChosenWording:
     """`faults` say why the wording is the built-in one although a writer is set."""
 
-    wording: Wording
+    wording: PageWording
     faults: list[str] = field(default_factory=list)
     attempts: int = 0
     rejected: int = 0
@@ -39,7 +39,7 @@ class Judgement:
     """`reply` is the stored attempt behind the verdict. `is_current` says that it saw the present rows."""
 
     model: str
-    verdict: Verdict
+    verdict: JudgeVerdict
     occasion: str
     reply: Row | None = None
     is_current: bool = True
@@ -55,15 +55,15 @@ def was_answered(reply: Row) -> bool:
     return bool(reply["outcome"] == "answered")
 
 
-def prose_of(dossier: Dossier, writer: ChatModel | None, replies: Sequence[Row]) -> Prose:
-    own = [row for row in replies if writer and (row["design"], row["model"]) == (dossier.design, writer.id)]
+def choose_wording(briefing: Briefing, writer: ChatModel | None, replies: Sequence[Row]) -> ChosenWording:
+    own = [row for row in replies if writer and (row["design"], row["model"]) == (briefing.design, writer.id)]
     answered, faults = list(filter(was_answered, own)), [row["problem"] for row in own[-1:]]
     for row in answered:
-        wording = read_wording(row["text"], row["finish_reason"], dossier.language, row["model"])
-        if not (faults := wording_faults(wording, row["brands"], dossier.own_words)):
-            return Prose(wording)
+        wording = read_wording(row["text"], row["finish_reason"], briefing.language, row["model"])
+        if not (faults := wording_faults(wording, row["brands"], briefing.own_words)):
+            return ChosenWording(wording)
     is_due = writer is not None and len(answered) < MAX_UNUSABLE
-    return Prose(built_in(dossier.language), faults, len(own), len(answered), is_due)
+    return ChosenWording(built_in(briefing.language), faults, len(own), len(answered), is_due)
 
 
 @dataclass(frozen=True)
@@ -75,16 +75,16 @@ class Judge:
     barred: Sequence[str]
     sampling: AgentSettings | None = None
 
-    def judgement(self, dossier: Dossier, wording_hash: str, held: bool) -> Judgement | None:
+    def judgement(self, briefing: Briefing, wording_hash: str, held: bool) -> Judgement | None:
         """None if the page neither has nor needs this judge's verdict.
 
         A PASS stands whichever model gave it. A FAIL stands for as long as that model is the judge.
         """
         heard = [(row, _verdict(row)) for row in self.replies if not self._is_barred(row["model"])]
         of_design = [
-            (row, v) for row, v in heard if (row["design"], row["wording"]) == (dossier.design, wording_hash)
+            (row, v) for row, v in heard if (row["design"], row["wording"]) == (briefing.design, wording_hash)
         ]
-        of_rows = [(row, v) for row, v in of_design if row["rows_hash"] == dossier.rows_hash]
+        of_rows = [(row, v) for row, v in of_design if row["rows_hash"] == briefing.rows_hash]
         own = [(row, v) for row, v in of_rows if self.model and same_model(row["model"], self.model.id)]
         if final := _those("FAIL", own) or _those("PASS", of_rows):
             return _as_given(*final[0])
@@ -96,8 +96,8 @@ class Judge:
         if self.sampling and _ends_in_pass(heard):
             # A redesign is drawn once, not again at each refresh.
             draws = [
-                *([] if carried else [dossier.design]),
-                *([dossier.design + dossier.rows_hash] if held else []),
+                *([] if carried else [briefing.design]),
+                *([briefing.design + briefing.rows_hash] if held else []),
             ]
             if not any(
                 is_sampled(draw, self.sampling.audit_seed, self.sampling.audit_share) for draw in draws
@@ -107,11 +107,11 @@ class Judge:
             reason = (
                 f"{self.model.id} is the page's author. Set another model under [agents] in settings.toml"
             )
-            return Judgement(self.model.id, Verdict("MISSING", [reason]), occasion)
-        last, verdict = own[-1] if own else (None, Verdict("MISSING", [_NOT_ASKED]))
+            return Judgement(self.model.id, JudgeVerdict("MISSING", [reason]), occasion)
+        last, verdict = own[-1] if own else (None, JudgeVerdict("MISSING", [_NOT_ASKED]))
         is_due = len(_those("UNREADABLE", own)) < MAX_UNUSABLE
         if not is_due:
-            verdict = Verdict("UNREADABLE", [*verdict.reasons, _GIVEN_UP])
+            verdict = JudgeVerdict("UNREADABLE", [*verdict.reasons, _GIVEN_UP])
         return Judgement(
             self.model.id, verdict, last["occasion"] if last else occasion, last, True, len(own), is_due
         )
@@ -123,12 +123,12 @@ class Judge:
 _NOT_ASKED = "it has not been asked yet; a run that is not offline asks it"
 _GIVEN_UP = f"after {MAX_UNUSABLE} such replies it is not asked again: set another model"
 
-Heard = Sequence[tuple[Row, Verdict]]
+Heard = Sequence[tuple[Row, JudgeVerdict]]
 
 
-def _verdict(row: Row) -> Verdict:
+def _verdict(row: Row) -> JudgeVerdict:
     if not was_answered(row):
-        return Verdict("MISSING", [f"{row['problem']}; the next run asks again"])
+        return JudgeVerdict("MISSING", [f"{row['problem']}; the next run asks again"])
     return read_verdict(row["text"], row["finish_reason"], row["row_names"], row["computed_winners"])
 
 
@@ -140,5 +140,5 @@ def _ends_in_pass(heard: Heard) -> bool:
     return bool(_those("PASS", heard[-1:]))
 
 
-def _as_given(row: Row, verdict: Verdict, is_current: bool = True) -> Judgement:
+def _as_given(row: Row, verdict: JudgeVerdict, is_current: bool = True) -> Judgement:
     return Judgement(row["model"], verdict, row["occasion"], row, is_current)

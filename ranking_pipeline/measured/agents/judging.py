@@ -51,7 +51,7 @@ _SAYS_FAIL = re.compile(r"""(?i)verdict["'*\s]*:["'*\s]*fail""")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class JudgeVerdict:
     verdict: Literal["PASS", "FAIL", "UNREADABLE", "MISSING"]
     reasons: list[str]
     failed_rules: list[str] = field(default_factory=list)
@@ -69,7 +69,7 @@ def blind_prompt(evidence: Mapping[str, Any]) -> Messages:
 
 def read_verdict(
     text: str, finish_reason: str | None, row_names: Sequence[str], computed_winners: Sequence[str]
-) -> Verdict:
+) -> JudgeVerdict:
     """A PASS needs all of: the word, reasons, no broken rule, and only winners that code ranks first too."""
     reply = read_object(text, finish_reason)
     said = one_line(reply.get("verdict")).upper()
@@ -79,7 +79,7 @@ def read_verdict(
     agree = set(winners) <= set(computed_winners) if winners else None
     if agree is False:
         found = f"it derives {_few(winners)} as #1, but the computed #1 is {_few(computed_winners)}"
-        return Verdict("FAIL", [found, *reasons], failed_rules, winners, agree)
+        return JudgeVerdict("FAIL", [found, *reasons], failed_rules, winners, agree)
     # A FAIL counts in any form, or a malformed one would earn the page a second opinion.
     if (
         said == "FAIL"
@@ -87,7 +87,7 @@ def read_verdict(
         or _SAYS_FAIL.search(text)
         or (not said and re.search(r"\bFAIL\b", text))
     ):
-        return Verdict("FAIL", reasons or sentences(text), failed_rules, winners, agree)
+        return JudgeVerdict("FAIL", reasons or sentences(text), failed_rules, winners, agree)
     parts = {"PASS or FAIL": said == "PASS", "winners": winners, "reasons": reasons}
     if lacking := [part for part, given in parts.items() if not given]:
         cause = (
@@ -95,8 +95,8 @@ def read_verdict(
             if reply
             else "the reply is not one whole JSON object"
         )
-        return Verdict("UNREADABLE", [cause], [], winners, agree)
-    return Verdict("PASS", reasons, [], winners, agree)
+        return JudgeVerdict("UNREADABLE", [cause], [], winners, agree)
+    return JudgeVerdict("PASS", reasons, [], winners, agree)
 
 
 def is_sampled(subject: str, seed: int, share: float) -> bool:

@@ -12,12 +12,12 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.agents import tables
-from ranking_pipeline.measured.agents.dossier import HASH_LENGTH, Dossier, design_of
-from ranking_pipeline.measured.agents.duplicates import Footprint, near_duplicate
-from ranking_pipeline.measured.agents.judgements import Judge, Judgement, Prose, Row, prose_of
+from ranking_pipeline.measured.agents.briefing import HASH_LENGTH, Briefing, design_of
+from ranking_pipeline.measured.agents.duplicates import PageSummary, near_duplicate
+from ranking_pipeline.measured.agents.judgements import ChosenWording, Judge, Judgement, Row, choose_wording
 from ranking_pipeline.measured.agents.settings import AgentSettings
 from ranking_pipeline.measured.agents.templates import Passage, fill
-from ranking_pipeline.measured.plan import Draft
+from ranking_pipeline.measured.plan import PlannedPage
 from ranking_pipeline.measured.recipe import PageSettings
 
 # All pages share one scope, so that their calls can be made side by side.
@@ -27,10 +27,10 @@ _TITLES = {"quality": "the quality agent", "blind_audit": "the blind auditor"}
 
 
 @dataclass(frozen=True)
-class Clearance:
-    draft: Draft
-    dossier: Dossier
-    prose: Prose
+class PageReview:
+    draft: PlannedPage
+    briefing: Briefing
+    prose: ChosenWording
     duplicate: str | None
     refuses_duplicate: bool
     judgements: Mapping[str, Judgement | None]
@@ -60,7 +60,7 @@ class Clearance:
 
     @property
     def passages(self) -> list[Passage]:
-        return fill(self.prose.wording, self.dossier.figures)
+        return fill(self.prose.wording, self.briefing.figures)
 
     @property
     def key(self) -> str:
@@ -77,7 +77,7 @@ class Clearance:
         if table is tables.PAGE_CHECKS:
             return [
                 {
-                    "topic": self.dossier.topic,
+                    "topic": self.briefing.topic,
                     "position": position,
                     "check_name": name,
                     "result": result,
@@ -91,7 +91,7 @@ class Clearance:
         return [
             asdict(each.verdict)
             | {
-                "topic": self.dossier.topic,
+                "topic": self.briefing.topic,
                 "role": role,
                 "model": each.model,
                 "occasion": each.occasion,
@@ -136,38 +136,41 @@ def stored_replies(record: Record, table: Table) -> list[Row]:
     return rows.drop("request", "body").sort("answered_at", "attempt").to_dicts()
 
 
-def clear(
-    record: Record, settings: AgentSettings, drafts: Sequence[Draft], is_held: Callable[[Draft], bool]
-) -> dict[str, Clearance]:
+def review_pages(
+    record: Record,
+    settings: AgentSettings,
+    drafts: Sequence[PlannedPage],
+    is_held: Callable[[PlannedPage], bool],
+) -> dict[str, PageReview]:
     """By evaluation, for the newest of each page in the home that the gate does not refuse."""
     logs = (tables.WORDING_REPLIES, tables.QUALITY_REPLIES, tables.BLIND_AUDIT_REPLIES)
     wordings, verdicts, audits = (_by_page(stored_replies(record, table)) for table in logs)
     quality_id, auditor_id = (model.id if model else "" for model in (settings.quality, settings.auditor))
-    clearances, earlier = {}, list[Footprint]()
-    for since, draft in _by_seniority([d for d in drafts if d.newest and not d.page.refusals]):
-        dossier = Dossier(draft.topic.id, draft.language, draft.settings.question, draft.page)
-        duplicate = near_duplicate(dossier.footprint, earlier)
+    reviews, earlier = {}, list[PageSummary]()
+    for since, draft in _oldest_first([d for d in drafts if d.newest and not d.page.refusals]):
+        briefing = Briefing(draft.topic.id, draft.language, draft.settings.question, draft.page)
+        duplicate = near_duplicate(briefing.summary, earlier)
         # Two pages that are up may come to agree on new data. That must not stop either's refresh.
         refused = bool(
             duplicate and since is None and (settings.quality or settings.near_duplicates == "refuse")
         )
-        earlier += [] if refused else [dossier.footprint]
-        prose = prose_of(dossier, settings.writer, wordings[draft.partition])
+        earlier += [] if refused else [briefing.summary]
+        prose = choose_wording(briefing, settings.writer, wordings[draft.partition])
         held = bool(settings.quality or settings.auditor) and is_held(draft)
         judges = (
             Judge(settings.quality, verdicts[draft.partition], [draft.topic.author, auditor_id]),
             Judge(settings.auditor, audits[draft.partition], [draft.topic.author, quality_id], settings),
         )
-        quality = None if refused else judges[0].judgement(dossier, prose.wording_hash, held)
+        quality = None if refused else judges[0].judgement(briefing, prose.wording_hash, held)
         stopped = refused or (quality and not quality.passed)
         judgements = {
             "quality": quality,
-            "blind_audit": None if stopped else judges[1].judgement(dossier, "", held),
+            "blind_audit": None if stopped else judges[1].judgement(briefing, "", held),
         }
-        clearances[draft.evaluation_id] = Clearance(
-            draft, dossier, prose, duplicate, refused, judgements, bool(settings.auditor)
+        reviews[draft.evaluation_id] = PageReview(
+            draft, briefing, prose, duplicate, refused, judgements, bool(settings.auditor)
         )
-    return clearances
+    return reviews
 
 
 def _by_page(replies: Sequence[Row]) -> defaultdict[str, list[Row]]:
@@ -177,12 +180,12 @@ def _by_page(replies: Sequence[Row]) -> defaultdict[str, list[Row]]:
     return pages
 
 
-def _by_seniority(drafts: Sequence[Draft]) -> list[tuple[datetime | None, Draft]]:
+def _oldest_first(drafts: Sequence[PlannedPage]) -> list[tuple[datetime | None, PlannedPage]]:
     """Each with the time when its present design first passed. Of two alike, the later is the duplicate."""
 
-    def first_passed(draft: Draft) -> datetime | None:
+    def first_passed(draft: PlannedPage) -> datetime | None:
         design = design_of(draft.settings.question, draft.settings.recipe)
-        for snapshot in sorted(draft.history.standing, key=lambda each: each["sequence"]):
+        for snapshot in sorted(draft.history.passed, key=lambda each: each["sequence"]):
             frozen = PageSettings.model_validate_json(snapshot["settings"])
             if design_of(frozen.question, frozen.recipe) == design:
                 passed_at: datetime = snapshot["committed_at"]

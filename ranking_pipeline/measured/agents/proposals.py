@@ -14,11 +14,11 @@ from ranking_pipeline.core.files import write_whole
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.rounding import rounded
-from ranking_pipeline.measured.agents.dossier import Dossier
-from ranking_pipeline.measured.agents.duplicates import Footprint, near_duplicate
+from ranking_pipeline.measured.agents.briefing import Briefing
+from ranking_pipeline.measured.agents.duplicates import PageSummary, near_duplicate
 from ranking_pipeline.measured.agents.judgements import Row
 from ranking_pipeline.measured.agents.page_review import stored_replies
-from ranking_pipeline.measured.agents.research import SCOPE, Drafted, drafts, may_yet_vote, votes
+from ranking_pipeline.measured.agents.research import SCOPE, CheckedDraft, drafts, may_yet_vote, votes
 from ranking_pipeline.measured.agents.research_prompts import Vote, council_objections, council_score
 from ranking_pipeline.measured.agents.settings import MIN_COUNCIL, AgentSettings
 from ranking_pipeline.measured.agents.tables import COUNCIL_REPLIES, PROPOSALS
@@ -33,7 +33,7 @@ PREVIEW_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Fate:
+class ProposalStatus:
     status: str
     reasons: list[str] = field(default_factory=list)
     preview: list[str] = field(default_factory=list)
@@ -59,7 +59,7 @@ def decide_proposals(home: Home, *, offline: bool = True) -> pl.DataFrame:
         stopped = {each.proposal_id: _stopped_early(each, own, settings) for each, own in heard}
         needed = {each.topic.dataset for each, _ in heard if each.topic and not stopped[each.proposal_id]}
         failed_downloads = {} if offline else {each: _fetch_first_list(home, each) for each in sorted(needed)}
-        pages = _footprints(home) if heard else []
+        pages = _summaries(home) if heard else []
         taken, changed = {*topic_ids(home), *(row["topic"] for row in before.values())}, []
         # Of two drafts that are alike, the one that the council prefers is kept.
         for each, own in sorted(heard, key=lambda pair: -(_score(votes(pair[1])) or 0)):
@@ -67,12 +67,12 @@ def decide_proposals(home: Home, *, offline: bool = True) -> pl.DataFrame:
             name = known["topic"] if known else _free_name(each.draft.topic, taken)
             taken.add(name)
             topic = each.topic and each.topic.model_copy(update={"id": name})
-            fate = (
+            status = (
                 stopped[each.proposal_id]
                 or failed_downloads.get(each.draft.design["dataset"])
                 or _tried(home, topic, pages)
             )
-            row = _row(home, each, name, votes(own)) | vars(fate)
+            row = _row(home, each, name, votes(own)) | vars(status)
             if known is None or known | row != known:
                 changed.append(row | {"decided_at": clock.now()})
         if changed:
@@ -99,55 +99,59 @@ def accept(home: Home, name: str) -> str:
     return str(proposal["topic"])
 
 
-def _stopped_early(drafted: Drafted, replies: Sequence[Row], settings: AgentSettings) -> Fate | None:
+def _stopped_early(
+    drafted: CheckedDraft, replies: Sequence[Row], settings: AgentSettings
+) -> ProposalStatus | None:
     if drafted.faults:
-        return Fate("dropped", drafted.faults)
+        return ProposalStatus("dropped", drafted.faults)
     cast = votes(replies)
     awaited = [member.id for member in settings.council if may_yet_vote(member.id, replies)]
     if awaited and len(cast) < len(settings.council):
-        return Fate("waiting", [f"no vote yet from {', '.join(awaited)}; `research --new` asks again"])
+        return ProposalStatus(
+            "waiting", [f"no vote yet from {', '.join(awaited)}; `research --new` asks again"]
+        )
     if len(cast) < MIN_COUNCIL:
-        return Fate(
+        return ProposalStatus(
             "waiting",
             [f"it has {len(cast)} readable votes and needs {MIN_COUNCIL}; add a model to the council"],
         )
     objections = council_objections(list(cast.values()), settings.pass_mark)
-    return Fate("dropped", objections) if objections else None
+    return ProposalStatus("dropped", objections) if objections else None
 
 
-def _fetch_first_list(home: Home, dataset_id: str) -> Fate | None:
+def _fetch_first_list(home: Home, dataset_id: str) -> ProposalStatus | None:
     """A list that is stored is left to the measured job, whose refreshes are checked."""
     if load_dataset(home, dataset_id).energy_star_id and not downloads_of(Record(home), dataset_id):
         try:
             download_products(home, dataset_id)
         except UserError as error:
-            return Fate("waiting", [str(error)])
+            return ProposalStatus("waiting", [str(error)])
     return None
 
 
-def _tried(home: Home, topic: MeasuredTopic | None, pages: list[Footprint]) -> Fate:
+def _tried(home: Home, topic: MeasuredTopic | None, pages: list[PageSummary]) -> ProposalStatus:
     """One that passes joins `pages`."""
     assert topic
     try:
         page = try_page(home, topic)
     except NoDownloadError:
         advice = "`research --new` downloads it, or `import-products` takes in a file"
-        return Fate("waiting", [f"no list of {topic.dataset} is stored yet; {advice}"])
+        return ProposalStatus("waiting", [f"no list of {topic.dataset} is stored yet; {advice}"])
     if page.problems:
-        return Fate("dropped", page.problems)
-    footprint = Dossier(topic.id, "en", topic.question["en"], page).footprint
+        return ProposalStatus("dropped", page.problems)
+    summary = Briefing(topic.id, "en", topic.question["en"], page).summary
     preview = [
         f"{each.rank}. {each.model.name} ({rounded(each.score)})" for each in page.ranking[:PREVIEW_ROWS]
     ]
-    if duplicate := near_duplicate(footprint, pages):
-        return Fate("dropped", [f"a near-duplicate: {duplicate}"], preview)
-    pages.append(footprint)
-    return Fate("proposed", [], preview)
+    if duplicate := near_duplicate(summary, pages):
+        return ProposalStatus("dropped", [f"a near-duplicate: {duplicate}"], preview)
+    pages.append(summary)
+    return ProposalStatus("proposed", [], preview)
 
 
-def _footprints(home: Home) -> list[Footprint]:
+def _summaries(home: Home) -> list[PageSummary]:
     return [
-        Dossier(draft.topic.id, draft.language, draft.settings.question, draft.page).footprint
+        Briefing(draft.topic.id, draft.language, draft.settings.question, draft.page).summary
         for draft in plan(home).drafts
         if draft.newest and not draft.page.refusals
     ]
@@ -162,7 +166,7 @@ def _score(cast: dict[str, Vote]) -> float | None:
     return council_score(list(cast.values())) if cast else None
 
 
-def _row(home: Home, drafted: Drafted, name: str, cast: dict[str, Vote]) -> Row:
+def _row(home: Home, drafted: CheckedDraft, name: str, cast: dict[str, Vote]) -> Row:
     topic = drafted.topic
     return drafted.draft.statements | {
         "proposal_id": drafted.proposal_id,
@@ -179,7 +183,7 @@ def _row(home: Home, drafted: Drafted, name: str, cast: dict[str, Vote]) -> Row:
     }
 
 
-def _topic_file(topic: MeasuredTopic, drafted: Drafted) -> str:
+def _topic_file(topic: MeasuredTopic, drafted: CheckedDraft) -> str:
     # The statements are single lines with no control characters, so each stays a comment.
     notes = [
         f"# {name.replace('_', ' ').capitalize()}: {text}\n"

@@ -16,13 +16,13 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.agents.asking import Asked, ask_all, locked_step
-from ranking_pipeline.measured.agents.dossier import describe_dataset
+from ranking_pipeline.measured.agents.briefing import describe_dataset
 from ranking_pipeline.measured.agents.judgements import MAX_UNUSABLE, Row, was_answered
 from ranking_pipeline.measured.agents.page_review import stored_replies
 from ranking_pipeline.measured.agents.research_prompts import (
     DRAFTS_SCHEMA,
     MARKS_SCHEMA,
-    Draft,
+    PageDraft,
     Vote,
     council_prompt,
     read_drafts,
@@ -44,12 +44,12 @@ _ID_LENGTH = 12
 
 
 @dataclass(frozen=True)
-class Drafted:
+class CheckedDraft:
     """`topic` is None if the draft is malformed, and `faults` then say how."""
 
     proposal_id: str
     author: str
-    draft: Draft
+    draft: PageDraft
     topic: MeasuredTopic | None
     faults: list[str]
 
@@ -140,15 +140,16 @@ def unresearched(home: Home) -> list[str]:
     return [search for search in stored_searches(home) if search not in covered]
 
 
-def drafts(home: Home) -> list[Drafted]:
+def drafts(home: Home) -> list[CheckedDraft]:
     """Every draft in the stored replies, oldest first. The same page drafted again counts once."""
-    found: dict[str, Drafted] = {}
+    found: dict[str, CheckedDraft] = {}
     most = load_settings(home, MeasuredSettings).agents.drafts_per_call
     for row in stored_replies(Record(home), RESEARCH_REPLIES):
         for draft in (_drafts_in(row) or [])[:most]:
             proposal_id = digest(draft.statements["question"], draft.design)[:_ID_LENGTH]
             found.setdefault(
-                proposal_id, Drafted(proposal_id, row["model"], draft, *_as_topic(home, draft, row["model"]))
+                proposal_id,
+                CheckedDraft(proposal_id, row["model"], draft, *_as_topic(home, draft, row["model"])),
             )
     return list(found.values())
 
@@ -191,7 +192,7 @@ def _open_searches(home: Home, researcher: str) -> list[str]:
     return [search for search in unresearched(home) if tries[search] < MAX_UNUSABLE]
 
 
-def _drafts_in(row: Row) -> list[Draft] | None:
+def _drafts_in(row: Row) -> list[PageDraft] | None:
     return read_drafts(row["text"], row["finish_reason"], row["searches"]) if was_answered(row) else None
 
 
@@ -199,7 +200,7 @@ def _unusable(row: Row) -> str:
     return f"{row['model']}: {row['problem'] or 'the reply is not the JSON that was asked for'}"
 
 
-def _as_topic(home: Home, draft: Draft, author: str) -> tuple[MeasuredTopic | None, list[str]]:
+def _as_topic(home: Home, draft: PageDraft, author: str) -> tuple[MeasuredTopic | None, list[str]]:
     if unstated := [name.replace("_", " ") for name, text in draft.statements.items() if not text]:
         return None, [f"the draft states no {' and no '.join(unstated)}"]
     keys = {"id": draft.topic, "method": "measured", "question": {"en": draft.statements["question"]}}

@@ -80,7 +80,7 @@ The reply: {{"criticism": "its weakest points, in a few sentences", {keys}}}
 
 
 @dataclass(frozen=True)
-class Draft:
+class PageDraft:
     """`design` holds a topic file's keys as the model gave them, not yet checked."""
 
     topic: str
@@ -109,19 +109,21 @@ def research_prompt(
     return prompt(_RESEARCH, data)
 
 
-def council_prompt(draft: Draft, dataset: Mapping[str, Any], pages: Sequence[Mapping[str, Any]]) -> Messages:
+def council_prompt(
+    draft: PageDraft, dataset: Mapping[str, Any], pages: Sequence[Mapping[str, Any]]
+) -> Messages:
     shown = {**draft.statements, "searches": draft.searches, **draft.design}
     return prompt(_COUNCIL, {"draft": shown, "dataset": dataset, "existing_pages": pages})
 
 
-def read_drafts(text: str, finish_reason: str | None, searches: Sequence[str]) -> list[Draft] | None:
+def read_drafts(text: str, finish_reason: str | None, searches: Sequence[str]) -> list[PageDraft] | None:
     """None if the reply is unreadable. A search that the model was not shown is no evidence of demand."""
     pages = read_object(text, finish_reason).get("pages")
     if not isinstance(pages, list):
         return None
     shown = {search.casefold(): search for search in searches}
     return [
-        Draft(
+        PageDraft(
             _topic_id(one_line(page.get("id"))) or _topic_id(one_line(page.get("question"))) or "page",
             {name: one_line(page.get(name))[:MAX_SENTENCE_CHARS] for name in STATEMENTS},
             [shown[cited] for cited in map(str.casefold, sentences(page.get("searches"))) if cited in shown],

@@ -25,15 +25,15 @@ def _as_table(value: Any) -> Any:
 
 
 # A model's id, or a table with `id` and the endpoint keys in which it differs from the section.
-Player = Annotated[ChatModel, BeforeValidator(_as_table)]
+AgentModel = Annotated[ChatModel, BeforeValidator(_as_table)]
 
 
 class AgentSettings(Endpoint):
-    researcher: Player | None = None
-    council: list[Player] = Field(default_factory=list)
-    writer: Player | None = None
-    quality: Player | None = None
-    auditor: Player | None = None
+    researcher: AgentModel | None = None
+    council: list[AgentModel] = Field(default_factory=list)
+    writer: AgentModel | None = None
+    quality: AgentModel | None = None
+    auditor: AgentModel | None = None
 
     near_duplicates: Literal["warn", "refuse"] = "warn"
     audit_share: float = Field(0.25, ge=0, le=1)
@@ -43,8 +43,8 @@ class AgentSettings(Endpoint):
     drafts_per_call: int = Field(5, ge=1, le=20)
     pass_mark: float = Field(3.5, ge=1, le=5)
 
-    def served(self, player: ChatModel) -> ChatModel:
-        return self.serving(player.id).model_copy(update=player.model_dump(exclude_unset=True))
+    def served(self, model: ChatModel) -> ChatModel:
+        return self.serving(model.id).model_copy(update=model.model_dump(exclude_unset=True))
 
     @model_validator(mode="after")
     def _nobody_checks_their_own_work(self) -> Self:

@@ -31,7 +31,7 @@ PLACEHOLDERS = {
 
 
 @dataclass(frozen=True)
-class Wording:
+class PageWording:
     """`author` is the model, or empty for built-in wording. The FAQ is pairs of question and answer."""
 
     language: str
@@ -50,7 +50,7 @@ class Passage:
     worded_by: str
 
 
-_ENGLISH = Wording(
+_ENGLISH = PageWording(
     "en",
     "{winner} ranks first, with {winner_score} of {top_score} points. This page ranks {models_on_page} of "
     "the {models} distinct models that fit its question, from {listings} listings in {dataset}.",
@@ -80,7 +80,7 @@ _ENGLISH = Wording(
         ),
     ),
 )
-_CHINESE = Wording(
+_CHINESE = PageWording(
     "zh",
     "{winner} 排名第一，得分 {winner_score}（满分 {top_score}）。"
     "{dataset} 中有 {listings} 条记录符合本页的问题，"
@@ -108,7 +108,7 @@ _COMPARED_WITH = {
 }
 
 
-def built_in(language: str) -> Wording:
+def built_in(language: str) -> PageWording:
     return BUILT_IN.get(language.partition("-")[0], _ENGLISH)
 
 
@@ -120,7 +120,7 @@ def compared_with(language: str, all_models: bool) -> str:
     return _COMPARED_WITH[built_in(language).language][all_models]
 
 
-def fill(wording: Wording, figures: Mapping[str, str]) -> list[Passage]:
+def fill(wording: PageWording, figures: Mapping[str, str]) -> list[Passage]:
     """A refresh can take a figure away, as a tie does the margin.
 
     An answer that needs it is then left out, and an introduction gives way to the built-in one.

@@ -7,7 +7,7 @@ from typing import Any
 
 from ranking_pipeline.core.calls.request import strict_object
 from ranking_pipeline.measured.agents.messages import STRING, Messages, as_list, one_line, prompt, read_object
-from ranking_pipeline.measured.agents.templates import PLACEHOLDER, PLACEHOLDERS, Wording
+from ranking_pipeline.measured.agents.templates import PLACEHOLDER, PLACEHOLDERS, PageWording
 
 MAX_FAQ = 6
 MAX_PASSAGE_CHARS = 1200
@@ -50,14 +50,14 @@ def writer_prompt(brief: Mapping[str, Any], available: Iterable[str], faults: Se
     return prompt(_INSTRUCTIONS, {**brief, "placeholders": placeholders, "rejected_before": faults})
 
 
-def read_wording(text: str, finish_reason: str | None, language: str, author: str) -> Wording:
+def read_wording(text: str, finish_reason: str | None, language: str, author: str) -> PageWording:
     reply = read_object(text, finish_reason)
     entries = [entry if isinstance(entry, dict) else {} for entry in as_list(reply.get("faq"))[:MAX_FAQ]]
     faq = tuple((one_line(entry.get("question")), one_line(entry.get("answer"))) for entry in entries)
-    return Wording(language, one_line(reply.get("introduction")), faq, author)
+    return PageWording(language, one_line(reply.get("introduction")), faq, author)
 
 
-def wording_faults(wording: Wording, brands: Iterable[str], own_words: str) -> list[str]:
+def wording_faults(wording: PageWording, brands: Iterable[str], own_words: str) -> list[str]:
     """`own_words` are the page's question and labels, whose names the wording may repeat."""
     passages = [wording.introduction, *(text for entry in wording.faq for text in entry)]
     if not wording.faq or not all(passages):

@@ -7,7 +7,7 @@ TOP_RANKS = 3
 
 
 @dataclass(frozen=True)
-class Placed:
+class RankedModel:
     """A model on a page. Record ids change with a new specification, so listings go by brand and number."""
 
     rank: int
@@ -15,10 +15,10 @@ class Placed:
     listings: frozenset[str]
 
     @classmethod
-    def of(cls, rank: int, listings: Sequence[str]) -> "Placed":
+    def of(cls, rank: int, listings: Sequence[str]) -> "RankedModel":
         return cls(rank, listings[0], frozenset("".join(name.casefold().split()) for name in listings))
 
-    def is_same_model(self, other: "Placed") -> bool:
+    def is_same_model(self, other: "RankedModel") -> bool:
         return not self.listings.isdisjoint(other.listings)
 
 
@@ -40,16 +40,16 @@ class Hold:
     refreshed_pages: int
 
 
-def top_three(page: Iterable[Placed]) -> list[Placed]:
+def top_three(page: Iterable[RankedModel]) -> list[RankedModel]:
     return [placed for placed in page if placed.rank <= TOP_RANKS]
 
 
-def top_three_names(page: Iterable[Placed]) -> list[str]:
+def top_three_names(page: Iterable[RankedModel]) -> list[str]:
     return [f"{placed.rank}. {placed.name}" for placed in top_three(page)]
 
 
-def top_three_changed(before: Sequence[Placed], after: Sequence[Placed]) -> bool:
-    def all_found(these: Sequence[Placed], among: Sequence[Placed]) -> bool:
+def top_three_changed(before: Sequence[RankedModel], after: Sequence[RankedModel]) -> bool:
+    def all_found(these: Sequence[RankedModel], among: Sequence[RankedModel]) -> bool:
         return all(
             any(this.rank == that.rank and this.is_same_model(that) for that in among)
             for this in top_three(these)

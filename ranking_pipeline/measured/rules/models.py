@@ -28,7 +28,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Model:
+class DistinctModel:
     listings: tuple[Listing, ...]
 
     @property
@@ -63,12 +63,12 @@ def alphabetical(listing: Listing) -> tuple[str, ...]:
     return listing.name.lower(), listing.name, listing.record_id, listing.model_id
 
 
-def distinct_models(listings: Iterable[Listing]) -> list[Model]:
+def distinct_models(listings: Iterable[Listing]) -> list[DistinctModel]:
     """Models and their listings both come in alphabetical order."""
     groups = defaultdict(list)
     for listing in sorted(listings, key=alphabetical):
         groups[listing.model_id].append(listing)
-    return [Model(tuple(group)) for group in groups.values()]
+    return [DistinctModel(tuple(group)) for group in groups.values()]
 
 
 def range_fault(column: str, value: float | None, plausible: tuple[float, float] | None) -> str | None:

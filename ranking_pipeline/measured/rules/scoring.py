@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ranking_pipeline.measured.rules.models import Best, Model, alphabetical
+from ranking_pipeline.measured.rules.models import Best, DistinctModel, alphabetical
 
 # Scores this close are equal: far above the error of floating point, far below any certified digit.
 SCORE_TOLERANCE = 1e-9
@@ -18,10 +18,10 @@ class Weighted:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class UsableModel:
     """A model with every value that the page needs. `kwh_per_year` is None for a gas appliance."""
 
-    model: Model
+    model: DistinctModel
     selection_value: float
     values: tuple[float, ...]
     kwh_per_year: float | None
@@ -29,25 +29,25 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Scored:
-    candidate: Candidate
+    candidate: UsableModel
     rank: int
     score: float
     shares: tuple[float, ...]
     points: tuple[float, ...]
 
     @property
-    def model(self) -> Model:
+    def model(self) -> DistinctModel:
         return self.candidate.model
 
 
-def cut(candidates: Sequence[Candidate], best: Best, top: int) -> list[Candidate]:
+def cut(candidates: Sequence[UsableModel], best: Best, top: int) -> list[UsableModel]:
     """The top ones by the selection number, and every one tied with the last."""
     ordered = sorted(candidates, key=lambda each: each.selection_value, reverse=best == "highest")
     kept = {each.selection_value for each in ordered[:top]}
     return [each for each in ordered if each.selection_value in kept]
 
 
-def best_values(candidates: Sequence[Candidate], criteria: Sequence[Weighted]) -> list[float]:
+def best_values(candidates: Sequence[UsableModel], criteria: Sequence[Weighted]) -> list[float]:
     return [
         (min if criterion.best == "lowest" else max)(each.values[index] for each in candidates)
         for index, criterion in enumerate(criteria if candidates else ())
@@ -62,7 +62,7 @@ def share_of_best(value: float, best_value: float, best: Best) -> float:
 
 
 def rank(
-    candidates: Sequence[Candidate], criteria: Sequence[Weighted], bests: Sequence[float] = ()
+    candidates: Sequence[UsableModel], criteria: Sequence[Weighted], bests: Sequence[float] = ()
 ) -> list[Scored]:
     """Equal scores share a rank and are listed by name. By default the bests are the candidates' own."""
     bests = bests or best_values(candidates, criteria)

@@ -32,7 +32,7 @@ _MONTH_FORMATS = (
 
 
 @dataclass(frozen=True)
-class Price:
+class ElectricityPrice:
     area: str
     area_name: str
     month: date
@@ -41,11 +41,11 @@ class Price:
 
 @dataclass(frozen=True)
 class PriceFile:
-    prices: list[Price]
+    prices: list[ElectricityPrice]
     url: str
 
     @property
-    def newest_national(self) -> Price:
+    def newest_national(self) -> ElectricityPrice:
         return max((price for price in self.prices if price.area == UNITED_STATES), key=lambda p: p.month)
 
 
@@ -87,7 +87,7 @@ def read_prices(data: bytes, source: str) -> PriceFile:
         url = next((text for text in cited if re.fullmatch(r"https?://\S+", text)), url)
     written = [each for each in written if each.price.casefold() not in _MISSING]
     decimal_comma = uses_decimal_comma({each.price for each in written}, separator)
-    prices: dict[tuple[str, date], Price] = {}
+    prices: dict[tuple[str, date], ElectricityPrice] = {}
     for each in written:
         price = _price(each, decimal_comma)
         if prices.setdefault((price.area, price.month), price).cents_per_kwh != price.cents_per_kwh:
@@ -154,9 +154,9 @@ def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
         )
 
 
-def _price(written: _Written, decimal_comma: bool | None) -> Price:
+def _price(written: _Written, decimal_comma: bool | None) -> ElectricityPrice:
     try:
-        price = Price(
+        price = ElectricityPrice(
             written.area, written.area_name, _month(written.month), read_number(written.price, decimal_comma)
         )
     except ValueError as error:

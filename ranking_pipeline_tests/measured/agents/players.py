@@ -5,10 +5,10 @@ import json
 import tomli_w
 
 from ranking_pipeline.measured.agents.asking import ask_judge, ask_writer
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests import homes
 from ranking_pipeline_tests.chat_server import answer
+from ranking_pipeline_tests.measured_homes import commit_pages
 
 WORDING = {
     "introduction": "{winner} comes out on top with {winner_score} points.",

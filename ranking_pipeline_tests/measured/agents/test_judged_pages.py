@@ -6,7 +6,6 @@ import pytest
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
 from ranking_pipeline.measured.agents.asking import verdict_due
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.measured.datasets import BUILT_IN
 from ranking_pipeline.measured.plan import plan
 from ranking_pipeline.measured.tables import MEASURED_SCORES
@@ -25,6 +24,7 @@ from ranking_pipeline_tests.measured.agents.players import (
 from ranking_pipeline_tests.measured_homes import (
     ABC,
     add_list,
+    commit_pages,
     fridge,
     measured_home,
     write_page,

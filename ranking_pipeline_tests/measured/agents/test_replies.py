@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ranking_pipeline.measured.agents.duplicates import Footprint, near_duplicate
+from ranking_pipeline.measured.agents.duplicates import PageSummary, near_duplicate
 from ranking_pipeline.measured.agents.judging import is_sampled, read_verdict
 from ranking_pipeline.measured.agents.research_prompts import (
     POINTS,
@@ -13,7 +13,7 @@ from ranking_pipeline.measured.agents.research_prompts import (
     read_vote,
 )
 from ranking_pipeline.measured.agents.settings import AgentSettings
-from ranking_pipeline.measured.agents.templates import BUILT_IN, Wording, fill
+from ranking_pipeline.measured.agents.templates import BUILT_IN, PageWording, fill
 from ranking_pipeline.measured.agents.writing import read_wording, wording_faults
 
 ROWS = ["Acme A", "Acme B", "Acme C"]
@@ -72,7 +72,7 @@ def test_no_reply_of_any_shape_is_an_error_or_a_pass(reply):
 
 
 def faults(text, language="en"):
-    wording = Wording(language, "{winner}.", (("{question}", text),))
+    wording = PageWording(language, "{winner}.", (("{question}", text),))
     return wording_faults(wording, ["LG", "Summit", "Best", "海尔"], "Best French door fridge?")
 
 
@@ -120,13 +120,13 @@ def test_the_built_in_wording_keeps_the_same_rules(wording):
 
 
 def test_a_name_is_never_read_as_a_placeholder_and_an_answer_without_its_figure_is_left_out():
-    wording = Wording("en", "{winner} wins.", (("Lead?", "{margin}"), ("Cost?", "{winner_cost}")), "m")
+    wording = PageWording("en", "{winner} wins.", (("Lead?", "{margin}"), ("Cost?", "{winner_cost}")), "m")
     passages = fill(wording, {"winner": r"{winner_cost} \1", "winner_cost": "$5"})
     assert [each.text for each in passages] == [r"{winner_cost} \1 wins.", "$5"]
 
 
 def page(question, winners, models, language="en", dataset="fridges"):
-    return Footprint("old", language, question, dataset, frozenset(winners), frozenset(models))
+    return PageSummary("old", language, question, dataset, frozenset(winners), frozenset(models))
 
 
 @pytest.mark.parametrize(

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from ranking_pipeline.measured.rules.explanation import explain
 from ranking_pipeline.measured.rules.gate import refusals
-from ranking_pipeline.measured.rules.models import Listing, Model
-from ranking_pipeline.measured.rules.scoring import Candidate, Weighted, cut, five_year_cost, rank
+from ranking_pipeline.measured.rules.models import DistinctModel, Listing
+from ranking_pipeline.measured.rules.scoring import UsableModel, Weighted, cut, five_year_cost, rank
 
 MONTH, URL = date(2025, 12, 1), "https://example.org"
 
 
 def candidates(rows):
     return [
-        Candidate(Model((Listing(0, f"id-{name}", "", name, name),)), values[0], values, values[0])
+        UsableModel(DistinctModel((Listing(0, f"id-{name}", "", name, name),)), values[0], values, values[0])
         for name, values in rows.items()
     ]
 

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.measured.sources.eia import Price, read_prices
+from ranking_pipeline.measured.sources.eia import ElectricityPrice, read_prices
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
 
 BROWSER = """\
@@ -78,5 +78,5 @@ def test_a_wrong_price_file_is_refused_with_its_cause(text, cause):
 @needs_real_data
 def test_the_real_file():
     file = read_prices(next((SHARED_DATA / "eia").glob("*.csv")).read_bytes(), "prices")
-    assert file.newest_national == Price("US", "United States", date(2025, 12, 1), 17.24)
+    assert file.newest_national == ElectricityPrice("US", "United States", date(2025, 12, 1), 17.24)
     assert len({price.area for price in file.prices if len(price.area) == 2} - {"US"}) == 51

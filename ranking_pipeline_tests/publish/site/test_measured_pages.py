@@ -8,11 +8,11 @@ import pytest
 from ranking_pipeline.measured.agents.asking import ask_judge
 from ranking_pipeline.measured.certified import prepare_certified
 from ranking_pipeline.measured.collect import import_prices, import_products
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.site import build
 from ranking_pipeline_tests.chat_server import ChatServer, answer
 from ranking_pipeline_tests.homes import add_answers, new_home, score_and_publish, write_topic
+from ranking_pipeline_tests.measured_homes import commit_pages
 from ranking_pipeline_tests.panel.asking.setup import write_settings, write_toml
 from ranking_pipeline_tests.publish.site.sites import certificate_folder, csv_rows, read, text
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.rounding import rounded
-from ranking_pipeline.measured.agents.duplicates import Footprint
+from ranking_pipeline.measured.agents.duplicates import PageSummary
 from ranking_pipeline.measured.agents.templates import Passage, compared_with, tie_note
 from ranking_pipeline.measured.datasets import KWH, Dataset
 from ranking_pipeline.measured.page import Page
 from ranking_pipeline.measured.recipe import Recipe
-from ranking_pipeline.measured.rules.models import Model, alphabetical
+from ranking_pipeline.measured.rules.models import DistinctModel, alphabetical
 from ranking_pipeline.measured.rules.scoring import COST_YEARS
 
 HASH_LENGTH = 24
@@ -38,7 +38,7 @@ def describe_dataset(dataset: Dataset, columns: Sequence[str] | None = None) -> 
 
 
 @dataclass
-class Dossier:
+class Briefing:
     """The page has a ranking."""
 
     topic: str
@@ -51,19 +51,19 @@ class Dossier:
         return design_of(self.question, self.page.recipe)
 
     @property
-    def winners(self) -> list[Model]:
+    def winners(self) -> list[DistinctModel]:
         return [scored.model for scored in self.page.ranking if scored.rank == 1]
 
     @cached_property
-    def footprint(self) -> Footprint:
+    def summary(self) -> PageSummary:
         winners = frozenset(model.first.model_id for model in self.winners)
         models = frozenset(scored.model.first.model_id for scored in self.page.ranking)
-        return Footprint(
+        return PageSummary(
             self.topic, self.language, self.question, self.page.recipe.dataset.id, winners, models
         )
 
     @cached_property
-    def shown(self) -> list[Model]:
+    def shown(self) -> list[DistinctModel]:
         """In alphabetical order, which gives nothing away."""
         page = self.page
         below = sorted(page.below_cut, key=lambda each: alphabetical(each.model.first))
@@ -186,7 +186,7 @@ class Dossier:
         used = {KWH, *(catalogue.columns_in(expressions) if catalogue else ())}
         return [name for name in recipe.dataset.columns if name in used]
 
-    def _raw_values(self, model: Model) -> dict[str, object]:
+    def _raw_values(self, model: DistinctModel) -> dict[str, object]:
         assert self.page.catalogue
         product = self.page.catalogue.products[model.first.line]
         return {name: product.numbers.get(name, product.texts.get(name)) for name in self._columns}
