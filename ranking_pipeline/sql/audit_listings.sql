@@ -45,7 +45,7 @@ CREATE MACRO is_plausible(number, low, high, at_least, at_most) AS
 CREATE MACRO words(text) AS regexp_extract_all(lower(text), '[\pL\pN]+');
 CREATE MACRO listing_name(brand, number) AS CASE
     WHEN length(words(brand)[1]) > 1 AND words(number)[1] = words(brand)[1] THEN number
-    WHEN list_contains(words(brand)[2:], words(brand)[1])
+    WHEN length(words(brand)[1]) > 1 AND list_contains(words(brand)[2:], words(brand)[1])
         THEN trim(trim(regexp_replace(brand, '([,/]|\bor\b).*', ''), ' "“”') || ' ' || number)
     ELSE trim(brand || ' ' || number)
 END;
@@ -56,7 +56,7 @@ INSERT INTO listings
 SELECT
     plain_id(tidy($record_id)),
     md5(coalesce(list_sort(
-        list(header || '=' || coalesce(number::TEXT, lower(cell))) FILTER (header IN (FROM reported))
+        list(header || '=' || coalesce(number::TEXT, nfc_normalize(lower(cell)))) FILTER (header IN (FROM reported))
     )::TEXT, '')),
     tidy($brand),
     regexp_replace(tidy($model_number), '^(\d{4,})\.0$$', '\1'),

@@ -101,6 +101,7 @@ def test_a_name_says_its_brand_once(tmp_path):
         ("Quill Works Inc.", "Quill-200"): "Quill-200",
         ("Halvorn Home or Halvorn", "H3"): "Halvorn Home H3",
         ("“Brindle”or “Brindle Pro”, Other", "B4"): "Brindle B4",
+        ("<b>Wick</b>", "W8"): "<b>Wick</b> W8",
         ("OH", "OH500"): "OH OH500",
         ("P. Q. Lucine", "P-6"): "P. Q. Lucine P-6",
         ("Tundra Tundra", "T7"): "Tundra Tundra T7",

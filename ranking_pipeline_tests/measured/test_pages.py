@@ -50,6 +50,12 @@ def test_listings_equal_on_every_reported_field_are_one_model_named_for_the_firs
     assert page.ranking[0].model.record_ids == ["id-Z9", "id-A"]
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
+    twins = [fridge("D", 330, 20, colour="Cr\u00e8me"), fridge("E", 330, 20, colour="Cre\u0300me")]
+    page = page_of(measured_home(tmp_path, [*ABC, *twins]))
+    assert (page.listings, len(page.models), page.problems) == (5, 4, [])
+
+
 def test_models_without_a_sound_value_are_left_out_with_the_reason(tmp_path):
     odd = [fridge("none", "", 18), fridge("one", 1, 18), fridge("zero", 310, 17), fridge("unsized", 310, "")]
     criteria = [{"value": "volume_ft3 - 17", "best": "lowest", "weight": 100}]

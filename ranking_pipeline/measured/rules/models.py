@@ -50,10 +50,10 @@ class DistinctModel:
 
 def listing_name(brand: str, model_number: str) -> str:
     """The brand and the model number, with the brand said only once."""
-    words, starts_with = _WORD.findall(brand.lower()), _WORD.findall(model_number.lower())[:1]
-    if words and len(words[0]) > 1 and starts_with == words[:1]:
+    first, *others = _WORD.findall(brand.lower()) or [""]
+    if len(first) > 1 and _WORD.findall(model_number.lower())[:1] == [first]:
         return model_number
-    if words and words.count(words[0]) > 1:
+    if len(first) > 1 and first in others:
         # The cell lists the brand's own lines, as in `Acme Home or Acme`, and the first stands for them all.
         brand = re.split(r"[,/]|\bor\b", brand)[0].strip(' "“”')
     return f"{brand} {model_number}".strip()

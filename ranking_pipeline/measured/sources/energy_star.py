@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -156,7 +157,7 @@ def _meaning(cell: str, decimal_comma: bool | None) -> float | str:
     """So that `18`, `18.0`, `18,0` and `18%` are one reported value, as are `Yes` and `YES`."""
     with suppress(ValueError):
         return read_number(_without_percent(cell), decimal_comma) + 0.0
-    return cell.lower()
+    return unicodedata.normalize("NFC", cell.lower())
 
 
 def _require_columns(sheet: Sheet, dataset: Dataset, absent: Iterable[str], source: str) -> None:
