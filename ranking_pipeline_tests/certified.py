@@ -15,9 +15,14 @@ import pytest
 from ranking_pipeline.cli.main import main
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.collect import collect_prices, collect_products
 from ranking_pipeline.measured.commit import commit_pages
+from ranking_pipeline.publish.certificates.downloads import bundle_file, public_bundle
 from ranking_pipeline.publish.certificates.issue import certify
+from ranking_pipeline.publish.certificates.keys import PublicKeys
+from ranking_pipeline.publish.certificates.status import exclusions, statuses
+from ranking_pipeline.publish.certificates.stored import read_certificate
 from ranking_pipeline.sample import measured
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish, worked_examples
 
@@ -73,6 +78,17 @@ def command(*arguments, home=None):
 
 def number_in(home, topic):
     return query(home, "SELECT number FROM certificates WHERE topic = ? ORDER BY issued_at", topic)[0][0]
+
+
+def bundle_bytes(home, number):
+    """The file that the site would offer, without drawing the site."""
+    record = Record(home)
+    certificate = read_certificate(record, number)
+    with open_warehouse(home) as db:
+        bundle = public_bundle(
+            record, certificate, exclusions(db)[certificate["topic"]], statuses(db)[number]
+        )
+    return bundle_file(home, certificate, bundle, PublicKeys.of(record))[0]
 
 
 def record_file(home, table, scope=""):

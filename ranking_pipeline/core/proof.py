@@ -66,9 +66,13 @@ class CertificatePart(Protocol):
     # The tables and columns that a bundle holds.
     EVIDENCE: Columns
     RESULTS: Columns
+    # The names of those that later releases added. An older bundle lacks them, and so does one with no use
+    # for them, which keeps a bundle's bytes the same from release to release.
+    OPTIONAL: Set[str]
 
     ITEMS_QUERY: str
-    """SQL for the items of all its snapshots: snapshot_id, item_id, name, rank, record_ids, other_names."""
+    """SQL for the items of all its snapshots: snapshot_id, item_id, name, rank, score, record_ids
+    and other_names."""
 
     def rows_of(self, record: Record, table: Table, snapshot: Mapping[str, Any]) -> pl.DataFrame:
         """The rows of one of those tables that a snapshot rests on. They may span several evaluations."""
@@ -96,6 +100,9 @@ class CertificatePart(Protocol):
 
     def check_arithmetic(self, proof: Proof) -> str:
         """Checks that scores and ranks follow by the method's formula, and says what it checked."""
+
+    def can_derive(self, proof: Proof) -> bool:
+        """Whether the results can be worked out again in spite of what was left out."""
 
     def check_derivation(self, proof: Proof) -> None:
         """Checks that reading the evidence again gives the stored results."""

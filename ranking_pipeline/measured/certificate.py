@@ -31,8 +31,9 @@ RESULTS: Columns = {
     **HASHED_RESULTS,
     **{table: (*HASHED_RESULTS[table], "item_id") for table in (MEASURED_SCORES, CRITERION_SCORES)},
 }
+OPTIONAL: frozenset[str] = frozenset()
 ITEMS_QUERY = """
-    SELECT snapshot_id, item_id, name, rank, record_ids, listings || record_ids AS other_names
+    SELECT snapshot_id, item_id, name, rank, score, record_ids, listings || record_ids AS other_names
     FROM every_revision.measured_scores
 """
 rows_of = snapshots.rows_of
@@ -63,7 +64,9 @@ def check_credits(proof: Proof) -> str:
     downloads = {hashlib.sha256(data).hexdigest(): data for data in proof.rows[DOWNLOADS]["data"]}
     dataset = Dataset.model_validate(proof.settings["recipe"]["dataset"])
     products = downloads[proof.settings["recipe"]["list_sha256"]]
-    listed = {each.listing.record_id for each in stored_catalogue(products, dataset).product_list.products}
+    listings = stored_catalogue(products, dataset).product_list.products
+    # An earlier version took an id as its cell spells it, and today's may tidy it.
+    listed = {text for each in listings for text in (each.listing.record_id, *each.cells.values())}
     for name, record_ids in proof.rows[MEASURED_SCORES].select("name", "record_ids").rows():
         if not record_ids or not listed.issuperset(record_ids):
             raise Mismatch(f"{name} is ranked, but its record ids are not in the product list")
@@ -86,6 +89,10 @@ def check_arithmetic(proof: Proof) -> str:
     require_sums(scores, parts, "points", "item_id")
     require_ranked(scores)
     return "the points follow from the values and weights, and the scores and ranks from the points"
+
+
+def can_derive(proof: Proof) -> bool:
+    return True
 
 
 def check_derivation(proof: Proof) -> None:

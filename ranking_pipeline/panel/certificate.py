@@ -1,6 +1,7 @@
 """What the certificates of the panel methods share. Each method adds the formula of its score."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -21,6 +22,7 @@ from ranking_pipeline.core.proof import (
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.excluded_answers import WORD_COLUMNS
 from ranking_pipeline.panel.excluded_answers import without_excluded as without_excluded
 from ranking_pipeline.panel.item_ids import with_item_ids
 from ranking_pipeline.panel.quoting import AnswerWords
@@ -39,8 +41,9 @@ RESULTS: Columns = {
     PICKS: (*HASHED_RESULTS[PICKS], "raw_name"),
     RAW_RESPONSES: ("reply_id", "parse_path", "usable", "cause"),
 }
+OPTIONAL = frozenset({"sample"})
 ITEMS_QUERY = """
-    SELECT snapshot_id, item_id, name, rank, []::TEXT[] AS record_ids, other_names
+    SELECT snapshot_id, item_id, name, rank, score, []::TEXT[] AS record_ids, other_names
     FROM every_revision.scores
     LEFT JOIN (
         SELECT snapshot_id, canonical_name AS name, list(raw_name) AS other_names
@@ -63,7 +66,8 @@ def hash_inputs(proof: Proof) -> str:
     for table in EVIDENCE:
         for reply in proof.rows[table].iter_rows(named=True):
             # An id stands for the row that was left out, and only the whole row can confirm it.
-            if reply["reply_id"] not in left_out and reply_id(reply) != reply["reply_id"]:
+            is_left_out = reply["reply_id"] in left_out and not any(map(reply.get, WORD_COLUMNS))
+            if not is_left_out and reply_id(reply) != reply["reply_id"]:
                 whose = reply.get("model") or reply.get("name")
                 raise Mismatch(f"{table.name}: the reply for {whose} was altered; it does not give its id")
             ids.append(reply["reply_id"])
@@ -85,6 +89,12 @@ def check_credits(proof: Proof) -> str:
         model, name = pick["model"], pick["raw_name"]
         if model in answers and not answers[model].has_in_parts(name):
             raise Mismatch(f"{model} is credited with '{name}', which is not in its answer")
+    # An item's name is a model's spelling, a normalising model's, or one that the topic's settings give.
+    texts = [text for table in EVIDENCE for text in proof.rows[table].get_column("text", default=()) if text]
+    sources = AnswerWords("\n".join([*texts, proof.snapshot["settings"]]))
+    for name in () if proof.left_out.answers else proof.rows[SCORES]["name"]:
+        if not sources.has_in_parts(name):
+            raise Mismatch(f"'{name}' has a score, but no answer gives that name")
     return "each credited pick stands in its model's raw answer"
 
 
@@ -122,13 +132,24 @@ def _replies(proof: Proof) -> pl.DataFrame:
     )
 
 
+def can_derive(proof: Proof) -> bool:
+    """An answer that was excluded before the snapshot was made decides nothing, so it is not missed."""
+    counted = proof.rows[RAW_RESPONSES].filter("usable")["reply_id"]
+    return not (proof.left_out.quoting or proof.left_out.names or counted.is_in(proof.left_out.answers).any())
+
+
 def check_derivation(proof: Proof) -> None:
-    stages = _stages(proof)
+    replies = proof.rows[REPLIES].with_columns(pl.col("text").fill_null(""))
+    stages = _stages(replace(proof, rows=proof.rows | {REPLIES: replies}))
+    is_read = ~pl.col("reply_id").is_in(proof.left_out.answers)
     for table, columns in RESULTS.items():
         # The wording of a cause may change while the rules do not.
         compared = [name for name in columns if name != "cause"]
         stored, derived = (
-            rows.select(compared).sort(compared).to_dicts()
+            (rows.filter(is_read) if table == RAW_RESPONSES else rows)
+            .select(compared)
+            .sort(compared)
+            .to_dicts()
             for rows in (proof.rows[table], stages.rows(table))
         )
         require_same(stored, derived, table.name, "the raw replies give")

@@ -11,7 +11,7 @@ from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.quoting import AnswerWords
 
 # The columns that can hold a model's words. In other evidence they are emptied, and the row's id remains.
-_WORDS = ("text", "names", "name")
+WORD_COLUMNS = ("text", "names", "name")
 
 
 def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) -> Proof:
@@ -32,7 +32,7 @@ def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) 
     for table, frame in rows.items():
         if table.role == "log" and table != REPLIES:
             ids = [row["reply_id"] for row in frame.iter_rows(named=True) if _quotes(row, excluded, kept)]
-            rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *_WORDS)
+            rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *WORD_COLUMNS)
             quoting += ids
 
     # A result row is an excluded answer's own if the columns that it shares with that answer agree.

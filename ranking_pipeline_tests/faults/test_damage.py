@@ -12,11 +12,11 @@ from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.rules import choices as rules
 from ranking_pipeline.panel.stages import STAGES
-from ranking_pipeline.publish.certificates.bundle import bundle_bytes
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline_tests.certified import (
     FRIDGES,
     all_rows,
+    bundle_bytes,
     command,
     flip_a_byte,
     number_in,

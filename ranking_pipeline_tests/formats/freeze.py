@@ -14,8 +14,8 @@ from ranking_pipeline import sample
 from ranking_pipeline.core.files import write_whole
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import FORMAT
-from ranking_pipeline.publish.certificates.bundle import bundle_bytes
 from ranking_pipeline.publish.certificates.issue import certify
+from ranking_pipeline_tests.certified import bundle_bytes
 from ranking_pipeline_tests.homes import cli, query, ranking
 
 TOPICS = ("port-wendlow-bakeries", "e-bike-brands", "sample-mini-fridges")

@@ -7,8 +7,7 @@ import pytest
 
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import FORMAT
-from ranking_pipeline.publish.certificates.bundle import bundle_bytes
-from ranking_pipeline_tests.certified import command, copy_of
+from ranking_pipeline_tests.certified import bundle_bytes, command, copy_of
 from ranking_pipeline_tests.formats.freeze import PUBLISHED, TOPICS
 from ranking_pipeline_tests.homes import query
 
@@ -26,9 +25,12 @@ def test_a_home_of_each_format_opens_rebuilds_runs_and_verifies(tmp_path, number
     assert len(bundles) == len(TOPICS)
     succeeds("rebuild", home=home)
     assert list(map(list, query(home, PUBLISHED))) == json.loads((frozen / "published.json").read_bytes())
+    assert all(bundle_bytes(home, bundle.stem) == bundle.read_bytes() for bundle in bundles)
     succeeds("run", "--offline", home=home)
     assert {row[0] for row in query(home, PUBLISHED)} == set(TOPICS)
     verified = succeeds("verify", home=home)
     for bundle in bundles:
         assert bundle.stem in verified and bundle.stem in succeeds("verify", "--bundle", bundle)
-        assert bundle_bytes(home, bundle.stem) == bundle.read_bytes()
+        assert "unsigned" in succeeds("verify", "--bundle", bundle)
+        now, then = json.loads(bundle_bytes(home, bundle.stem)), json.loads(bundle.read_bytes())
+        assert {key: now[key] for key in then} == then

@@ -1,4 +1,4 @@
-"""`certify` and `verify`."""
+"""`certify`, `verify` and `key`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +35,8 @@ def certify(
     )
     if others := issue.merged_with(home, certificate):
         say(f"This is its own stored score. The ranking shows it merged with {', '.join(others)}.", "yellow")
+    if not certificate["signature"]:
+        say("It is unsigned: it was issued before certificates were signed, and never changes.", "yellow")
     try:
         build(home)
         say(f"Page, badge and bundle: {home.site / 'certificates' / certificate['number']}")
@@ -51,21 +53,66 @@ def verify(
     bundle: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Check a downloaded bundle. It needs no home.")
     ] = None,
+    key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The publisher's publisher.pem. Its key must have signed it."),
+    ] = None,
     folder: HomeOption = None,
 ) -> None:
-    """Recompute results from the raw evidence and the frozen settings. A mismatch gives exit status 1."""
+    """Check signatures, and recompute results from the raw evidence. A mismatch gives exit status 1."""
     from ranking_pipeline.publish.certificates.numbers import as_issued
-    from ranking_pipeline.publish.certificates.verify import verify_bundle, verify_certificate, verify_home
+    from ranking_pipeline.publish.certificates.signatures import read_public_keys
 
     number = None if number is None else as_issued(number)
+    keys = None if key is None else read_public_keys(key)
     if bundle:
-        report = verify_bundle(bundle, number)
+        from ranking_pipeline.publish.certificates.verify_bundle import verify_bundle
+
+        report = verify_bundle(bundle, number, keys)
     else:
-        report = verify_certificate(Home.find(folder), number) if number else verify_home(Home.find(folder))
+        from ranking_pipeline.publish.certificates.verify import verify_certificate, verify_home
+
+        home = Home.find(folder)
+        report = verify_certificate(home, number, keys) if number else verify_home(home, keys)
     for line in report.passed:
         say(line)
     for note in dict.fromkeys(report.notes):
         say(note, "yellow")
     if report.problems:
         raise UserError("\n".join(report.problems))
-    say("Verified, as far as the notes above say." if report.notes else "Verified.", "bold")
+    say(report.verdict, "bold")
+
+
+@app.command("key")
+def show_key(
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Sign with a new key from now on. Old certificates stay valid.")
+    ] = False,
+    revoke: Annotated[
+        bool,
+        typer.Option("--revoke", help="With --replace: stop trusting the earlier keys, as after a leak."),
+    ] = False,
+    folder: HomeOption = None,
+) -> None:
+    """Show the key that signs certificates, and make it if the home has never had one."""
+    from ranking_pipeline.core.record import Record
+    from ranking_pipeline.publish.certificates import keys
+    from ranking_pipeline.publish.certificates.signatures import fingerprint
+    from ranking_pipeline.publish.publisher import publish
+    from ranking_pipeline.publish.site import build
+
+    if revoke and not replace:
+        raise UserError("--revoke goes with --replace, since a new key must sign the bundles again.")
+    home = Home.find(folder)
+    if replace:
+        keys.replace_key(home, revoke=revoke)
+    keys.signing_key(home)
+    known = keys.PublicKeys.of(Record(home))
+    say(f"Fingerprint: {fingerprint(known.trusted[0])}", "bold")
+    for label, earlier in (("Earlier, and still trusted", known.trusted[1:]), ("Revoked", known.revoked)):
+        for each in earlier:
+            say(f"{label}: {fingerprint(each)}")
+    say(f"Private key: {keys.private_key_path(home)}. Back it up, and give it to nobody.")
+    publish(home)
+    build(home)
+    say(f"Public key: {home.site / 'publisher.pem'}")

@@ -10,6 +10,8 @@ class SiteSettings(Strict):
     title: Translated = Translated({"en": "Rankings you can check", "zh": "有据可查的榜单"})
     editor: Translated = Translated()
     contact: Translated = Translated()
+    # The name that certificates are signed with. If it is empty, they are signed with the title.
+    publisher: Translated = Translated()
     # The site's public address, for the links that are read elsewhere: in the feed and in badge snippets.
     url: str = ""
     # A model with fewer evaluations than this is listed on the leaderboard without a rank.

@@ -3,13 +3,20 @@
 import json
 
 from ranking_pipeline.core import clock
+from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.config.translated import in_language
 from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.proof import Exclusions
 from ranking_pipeline.core.queries import open_warehouse
-from ranking_pipeline.core.record import FORMAT, Record
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.publish.certificates.bundle import SIGNED_FORMAT, Bundle, contents
+from ranking_pipeline.publish.certificates.keys import signing_key
 from ranking_pipeline.publish.certificates.lookup import Found, find_item
 from ranking_pipeline.publish.certificates.numbers import number_of
+from ranking_pipeline.publish.certificates.signatures import as_text, sign
+from ranking_pipeline.publish.certificates.status import exclusions
 from ranking_pipeline.publish.certificates.stored import Certificate, read_certificate, read_proof
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES
 from ranking_pipeline.publish.publisher import publish
@@ -21,11 +28,11 @@ def certify(home: Home, topic: str, name: str, language: str | None = None) -> C
     # First too, so that a ranking which has since been withdrawn or replaced is not certified.
     publish(home)
     with open_warehouse(home) as db:
-        found = find_item(db, topic, name, language)
+        found, excluded = find_item(db, topic, name, language), exclusions(db)[topic]
     number = number_of(found.snapshot["content_hash"], found.item)
     with record.lock("certify"):
         if not record.files(CERTIFICATES, number):
-            record.append(CERTIFICATES, number, CERTIFICATES.frame([_draft(record, found, number)]))
+            record.append(CERTIFICATES, number, CERTIFICATES.frame([_draft(home, found, number, excluded)]))
     publish(home)
     return read_certificate(record, number)
 
@@ -40,16 +47,32 @@ def merged_with(home: Home, certificate: Certificate) -> list[str]:
     return [name for (name,) in members if name != certificate["name"]]
 
 
-def _draft(record: Record, found: Found, number: str) -> Certificate:
-    proof = read_proof(record, found.snapshot)
-    document = method_named(found.snapshot["method"]).certificate.statement(proof, found.item) | {
-        "format": FORMAT,
+def _draft(home: Home, found: Found, number: str, excluded: Exclusions) -> Certificate:
+    method, key = method_named(found.snapshot["method"]).certificate, signing_key(home)
+    site = load_settings(home).site
+    whole, name = read_proof(Record(home), found.snapshot), found.item["name"]
+    excluded = {each for each in excluded if method.without_excluded(whole, {each}, name).left_out.answers}
+    proof, issued_at = method.without_excluded(whole, excluded, name), clock.now()
+    document = method.statement(proof, found.item) | {
+        "format": SIGNED_FORMAT,
         "number": number,
         "snapshot": proof.snapshot,
-        "issued_at": clock.now().replace(microsecond=0),
+        "issued_at": issued_at.replace(microsecond=0),
         "shown_as": found.item["shown_as"],
         "notice": found.snapshot["notice"],
+        "publisher": in_language(site.publisher or site.title, found.snapshot["language"]),
+        "excluded": sorted(excluded),
     }
-    frozen = canonical_json(document)
-    hashed = {"document": frozen, "document_hash": digest(json.loads(frozen))}
-    return found.snapshot | document | hashed | {"item_id": found.item["item_id"]}
+    frozen, public_key = canonical_json(document), as_text(key.public_key())
+    bundle = Bundle(json.loads(frozen), digest(json.loads(frozen)), proof)
+    return {
+        **found.snapshot,
+        **document,
+        "item_id": found.item["item_id"],
+        "issued_at": issued_at,
+        "document": frozen,
+        "document_hash": bundle.document_hash,
+        "public_key": public_key,
+        "signature": sign(key, frozen.encode()),
+        "bundle_signature": sign(key, contents(bundle, public_key)),
+    }

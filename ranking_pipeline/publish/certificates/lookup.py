@@ -12,7 +12,7 @@ from ranking_pipeline.names import spelling_key
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 
 _SNAPSHOTS = """
-    SELECT stored.*, notice
+    SELECT stored.*, coalesce(notices[list_position(languages, language)], notice) AS notice
     FROM ({snapshots}) AS stored JOIN topics USING (topic)
     WHERE topic = ? AND snapshot_id IN (SELECT snapshot_id FROM published_rankings)
     ORDER BY list_position(languages, language)

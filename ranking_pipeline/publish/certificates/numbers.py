@@ -10,22 +10,26 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 
 _DIGITS = 20
+# The site's verify.js reads a pasted number in the same way.
+_LOOKALIKES = str.maketrans("OIL", "011")
 
 
 def number_of(content_hash: str, item: Mapping[str, Any]) -> str:
-    """Two measured models can have one name, so their record ids count too."""
+    """Two items of a ranking can have one name, so their record ids count too, where they have any."""
     return _grouped(digest("certificate", content_hash, item["name"], *item.get("record_ids", ()))[:_DIGITS])
 
 
 def as_issued(typed: str) -> str:
-    """Case, spaces, dashes and the prefix do not matter."""
-    digits = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", typed)).upper().removeprefix("RP")
-    if not re.fullmatch(f"[0-9A-F]{{{_DIGITS}}}", digits):
+    """Finds the number in a label, an address or a file name. Case, spaces and dashes do not matter."""
+    text = unicodedata.normalize("NFKC", typed).upper().translate(_LOOKALIKES)
+    digits = r"[\W_]*".join(["([0-9A-F])"] * _DIGITS)
+    found = re.search(rf"RP[\W_]*{digits}(?![0-9A-Z])", text) or re.fullmatch(rf"[\W_]*{digits}[\W_]*", text)
+    if not found:
         raise UserError(
             f"'{typed}' is not a certificate number, which looks like {_grouped('0' * _DIGITS)}. "
             "To check a downloaded bundle, give it with --bundle."
         )
-    return _grouped(digits)
+    return _grouped("".join(found.groups()))
 
 
 def _grouped(digits: str) -> str:

@@ -1,27 +1,30 @@
-"""`verify`: a bundle, one certificate, or a whole home."""
+"""`verify` in a home: one certificate, or everything."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
-import polars as pl
+import duckdb
 
 from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.core.files import read_bytes
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.proof import Mismatch, require_same
-from ranking_pipeline.core.record import REMEDY, DamageError, Record
-from ranking_pipeline.core.rounding import rounded
+from ranking_pipeline.core.queries import REBUILD, open_warehouse
+from ranking_pipeline.core.record import REMEDY, Record
 from ranking_pipeline.core.snapshots import rests_on
-from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES, read_bundle
-from ranking_pipeline.publish.certificates.checks import check_certificate, check_snapshot
+from ranking_pipeline.publish.certificates.bundle import (
+    UNSIGNED_FORMAT,
+    Bundle,
+)
+from ranking_pipeline.publish.certificates.checks import check_certificate, check_issuer, check_snapshot
+from ranking_pipeline.publish.certificates.keys import PublicKeys
+from ranking_pipeline.publish.certificates.report import UNSIGNED, Report
+from ranking_pipeline.publish.certificates.status import Status, statuses
 from ranking_pipeline.publish.certificates.stored import proof_of, read_certificate, read_proof
-from ranking_pipeline.publish.certificates.tables import CERTIFICATES
+from ranking_pipeline.publish.certificates.tables import CERTIFICATES, SIGNING_KEYS
 from ranking_pipeline.publish.certificates.warehouse_check import check_warehouse
 from ranking_pipeline.publish.damage import (
     damage_among,
@@ -33,49 +36,8 @@ from ranking_pipeline.publish.warehouse import remembered as warehouse_copy
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 from ranking_pipeline.publish.warehouse.refresh import has_current_layout
 
-# What a missing field, or one of the wrong kind, raises somewhere along the way.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, pl.exceptions.PolarsError)
-_SUMMARY = "{number}: {name}, rank {rank} of {items_ranked} with a score of {score}, in {evaluation_id}"
 
-
-@dataclass
-class Report:
-    """`notes` fail nothing: they say what was not checked."""
-
-    passed: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    @contextmanager
-    def checking(self, subject: object) -> Iterator[None]:
-        try:
-            yield
-        except UserError as error:
-            cause = "it rests on a damaged file" if isinstance(error, DamageError) else error
-            self.problems.append(f"{subject} does not verify: {cause}")
-        except RecursionError:
-            self.problems.append(f"{subject} does not verify: it is nested too deeply")
-        except _MALFORMED as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-            self.problems.append(f"{subject} does not verify: it is not as it was written: {cause}")
-
-    def certificate_passed(self, document: dict[str, Any], document_hash: str, unchecked: list[str]) -> None:
-        summary = _SUMMARY.format_map(document | {"score": rounded(document["score"])})
-        self.passed.append(f"{summary}\n  Document hash: {document_hash}")
-        self.notes += [f"{document['number']}: {note}" for note in (*unchecked, document["notice"]) if note]
-
-
-def verify_bundle(path: Path, number: str | None = None) -> Report:
-    data, report = read_bytes(path, MAX_BUNDLE_BYTES), Report()
-    with report.checking(path):
-        document, document_hash, proof = read_bundle(data)
-        if number and number != document["number"]:
-            raise Mismatch(f"it holds the certificate {document['number']}, not {number}")
-        report.certificate_passed(document, document_hash, check_certificate(document, document_hash, proof))
-    return report
-
-
-def verify_certificate(home: Home, number: str) -> Report:
+def verify_certificate(home: Home, number: str, keys: Sequence[str] | None = None) -> Report:
     record, report = Record(home), Report()
     files = record.files(CERTIFICATES, number) or [
         file for file in {*warehouse_copy.files_held(home), *record.lost()} if f"/{number}/" in file
@@ -85,12 +47,15 @@ def verify_certificate(home: Home, number: str) -> Report:
         partition = partition_key(certificate["topic"], certificate["language"])
         commits = [file for table in snapshot_tables() for file in record.files(table, partition)]
         files = [*commits, *certificate["evidence_files"], *certificate["stage_files"]]
-        _check_stored(record, number, report)
+        files += record.files(SIGNING_KEYS)
+        status = _statuses(home).get(number)
+        _check_stored(record, number, keys, status, report, in_full=True)
+        report.taken_back = bool(status and status.is_taken_back)
     _report_damage(record, damage_among(record, files), report)
     return report
 
 
-def verify_home(home: Home) -> Report:
+def verify_home(home: Home, keys: Sequence[str] | None = None) -> Report:
     record, report = Record(home), Report()
     if not home.record.exists():
         raise UserError(f"{home.record} is not there, so there is nothing to verify.")
@@ -100,14 +65,18 @@ def verify_home(home: Home) -> Report:
     sound = 0
     for snapshot in _in_use(home, intact_snapshots(record, damage), lost):
         with report.checking(f"The snapshot {snapshot['snapshot_id']} of {snapshot['evaluation_id']}"):
-            report.notes += check_snapshot(
+            findings = check_snapshot(
                 method_named(snapshot["method"]).certificate, read_proof(record, snapshot)
             )
+            if findings.obstacle:
+                raise UserError(findings.obstacle)
+            report.notes += [f"Not checked, for some snapshots: {each}" for each in findings.not_checked]
             sound += 1
     report.passed.append(f"Snapshots that verify: {sound}")
+    status = _statuses(home)
     for number in record.scopes(CERTIFICATES):
         if record.files(CERTIFICATES, number):
-            _check_stored(record, number, report)
+            _check_stored(record, number, keys, status.get(number), report, in_full=False)
     _report_damage(record, damage, report)
     if not damage:
         report.passed.append("Every record file matches its checksum, and none is missing")
@@ -127,15 +96,49 @@ def _check_warehouse(home: Home, report: Report) -> None:
         report.passed.append("The warehouse says what the record says")
 
 
-def _check_stored(record: Record, number: str, report: Report) -> None:
+def _statuses(home: Home) -> dict[str, Status]:
+    """Empty if the warehouse cannot say. The certificates can still be checked against the record."""
+    with suppress(UserError, duckdb.Error), open_warehouse(home) as db:
+        return statuses(db)
+    return {}
+
+
+def _check_stored(
+    record: Record,
+    number: str,
+    keys: Sequence[str] | None,
+    status: Status | None,
+    report: Report,
+    *,
+    in_full: bool,
+) -> None:
     with report.checking(number):
         row = read_certificate(record, number)
         document = json.loads(row["document"])
-        unchecked = check_certificate(document, row["document_hash"], proof_of(record, row))
+        bundle = Bundle(
+            document, row["document_hash"], proof_of(record, row), status.in_english if status else ""
+        )
+        findings = check_certificate(bundle)
         require_same(number, document["number"], "its folder", "its document says")
         for key in ("number", "topic", "language", "method", "name", "rank", "score", "evaluation_id"):
             require_same(row[key], document[key], f"its row, {key}", "its document says")
-        report.certificate_passed(document, row["document_hash"], unchecked)
+        if document["format"] != UNSIGNED_FORMAT:
+            own = PublicKeys.of(record)
+            signer = check_issuer(row, [*own.trusted, *own.revoked] if keys is None else keys)
+            findings.checked.append(f"it is signed, as '{document['publisher']}', by the key {signer}")
+            if row["public_key"] in own.revoked:
+                findings.not_checked.append(f"who used that key: {signer} has since been revoked.")
+        elif keys is None:
+            findings.not_checked.append(
+                f"the issuer: {UNSIGNED}. It was issued before certificates were signed."
+            )
+        else:
+            raise Mismatch(f"{UNSIGNED}. Without --key, its figures can still be checked.")
+        if status is None:
+            findings.not_checked.append(
+                f"whether it was corrected, withdrawn or superseded: the warehouse cannot say. {REBUILD}"
+            )
+        report.add_certificate(bundle, findings, in_full=in_full)
 
 
 def _in_use(home: Home, snapshots: list[dict[str, Any]], lost: set[str]) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""A certificate's page, badge and bundle. They stay when its topic is retired."""
+"""A certificate's page, badge and bundle, and the publisher's keys. They stay when a topic is retired."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,14 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.parts import Files, Part
 from ranking_pipeline.core.pages.reading import Row, listed
-from ranking_pipeline.core.queries import fetch
-from ranking_pipeline.publish.certificates.bundle import bundle_bytes
+from ranking_pipeline.core.proof import LeftOut
+from ranking_pipeline.core.queries import fetch, open_warehouse
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.publish.certificates.downloads import bundle_file, public_bundle
+from ranking_pipeline.publish.certificates.keys import PublicKeys, key_on_this_machine
+from ranking_pipeline.publish.certificates.signatures import as_pem, fingerprint
+from ranking_pipeline.publish.certificates.status import exclusions, statuses
+from ranking_pipeline.publish.certificates.stored import read_certificate
 
 # The topic's notice of today shows beside the frozen one, since it may be a warning that came later.
 _CERTIFICATES = """
@@ -25,9 +31,11 @@ _CERTIFICATES = """
         FROM certificates
     )
     SELECT
-        number, topic, language, frozen[3] AS name, rank, issued_at, evaluation_id, document_hash,
+        number, topic, language, frozen[3] AS name, issued.name AS scored_name, item_id, rank, issued_at,
+        evaluation_id, document_hash, public_key,
         frozen[1] AS question,
-        list_filter([frozen[2], nullif(topics.notice, frozen[2])], lambda text: text <> '') AS notices,
+        coalesce(topics.notices[list_position(languages, language)], notice) AS today,
+        list_filter([frozen[2], nullif(today, frozen[2])], lambda text: text <> '') AS notices,
         frozen[4] IN (SELECT subject FROM decisions WHERE kind = 'approve') AS approved
     FROM issued LEFT JOIN topics USING (topic)
     ORDER BY issued_at DESC, number
@@ -36,7 +44,16 @@ _TIMES = ("evaluated_on", "issued_at", "answered_at", "price_month")
 
 
 def issued_certificates(db: DuckDBPyConnection) -> list[Row]:
-    return fetch(db, _CERTIFICATES)
+    status = statuses(db)
+    return [
+        row | {"status": status[row["number"]], "state": status[row["number"]].state}
+        for row in fetch(db, _CERTIFICATES)
+    ]
+
+
+def verify_values(db: DuckDBPyConnection) -> Row:
+    """What the verification page needs beside the certificates."""
+    return {"keys": {key: fingerprint(key) for key in _public_keys(db).trusted}}
 
 
 def certificate_parts(home: Home, certificates: Sequence[Row], rankings: Sequence[Row]) -> Iterator[Part]:
@@ -45,25 +62,68 @@ def certificate_parts(home: Home, certificates: Sequence[Row], rankings: Sequenc
         documents = dict(
             db.execute(f"SELECT number, document FROM certificates WHERE number IN ({numbers})").fetchall()
         )
-        for row in rows:
-            yield _files(home, renderer, row, json.loads(documents[row["number"]], object_hook=_with_times))
+        return (_files(home, renderer, row, json.loads(documents[row["number"]])) for row in rows)
 
+    with open_warehouse(home) as db:
+        keys, excluded = _public_keys(db), exclusions(db)
+    if keys.trusted:
+        yield Part(keys.trusted, _draw_keys)
     folders = {(ranking["topic"], ranking["language"]): ranking["folder"] for ranking in rankings}
+    signing = {"keys": keys, "can_sign": _can_sign(home, keys)}
     for row in certificates:
-        yield Part(row | {"folder": folders.get((row["topic"], row["language"]))}, draw_certificates)
+        today = {
+            "folder": folders.get((row["topic"], row["language"])),
+            "excluded": sorted(excluded[row["topic"]]),
+        }
+        yield Part(row | today | signing, draw_certificates)
 
 
-def _files(home: Home, renderer: Renderer, row: Row, frozen: Row) -> Files:
-    number, language, bundle = row["number"], row["language"], Files()
-    folder = f"certificates/{number}"
-    # Damaged evidence must not stop the site. The page then says that there is no bundle.
+def _public_keys(db: DuckDBPyConnection) -> PublicKeys:
+    return PublicKeys.from_log(fetch(db, "FROM signing_keys"))
+
+
+def _can_sign(home: Home, keys: PublicKeys) -> bool:
     with suppress(UserError):
-        bundle = {f"{folder}/{number}.json": bundle_bytes(home, number)}
-    shown = row | {"frozen": frozen, "has_bundle": bool(bundle)}
+        return bool(key_on_this_machine(home, keys))
+    return False
+
+
+def _draw_keys(db: DuckDBPyConnection, renderer: Renderer, parts: Sequence[list[str]]) -> Iterator[Files]:
+    # openssl reads only the first key of a file, so each key also has a file of its own.
+    for keys in parts:
+        yield {"publisher.pem": as_pem(keys)} | {
+            f"keys/{fingerprint(key)}.pem": as_pem([key]) for key in keys
+        }
+
+
+def _files(home: Home, renderer: Renderer, row: Row, document: Row) -> Files:
+    number, record, files = row["number"], Record(home), Files()
+    folder = f"certificates/{number}"
+    # Without its evidence, the document cannot be cleared of excluded answers, so none of them is shown.
+    shown: Row = row | {"left_out": LeftOut(), "shows_evidence": not row["excluded"], "no_bundle": "damaged"}
+    # Neither damaged evidence nor a missing key may stop the site. The page then says why it has no bundle.
+    with suppress(UserError):
+        certificate = read_certificate(record, number)
+        bundle = public_bundle(record, certificate, set(row["excluded"]), row["status"])
+        document = bundle.document
+        shown |= {
+            "left_out": bundle.proof.left_out,
+            "shows_evidence": True,
+            "document_hash": bundle.document_hash,
+        }
+        shown["no_bundle"] = "damaged" if row["can_sign"] else "no_key"
+        files[f"{folder}/{number}.json"], shown["public_key"] = bundle_file(
+            home, certificate, bundle, row["keys"]
+        )
+        shown["no_bundle"] = ""
+    shown["frozen"] = json.loads(json.dumps(document), object_hook=_with_times)
+    shown["fingerprint"] = shown["public_key"] and fingerprint(shown["public_key"])
     return (
-        renderer.draw("certificate.html", f"{folder}/index.html", language, **shown)
-        | renderer.draw("badge.svg", f"{folder}/badge.svg", language, **shown)
-        | bundle
+        renderer.draw(
+            f"{document['method']}/certificate.html", f"{folder}/index.html", row["language"], **shown
+        )
+        | renderer.draw("badge.svg", f"{folder}/badge.svg", row["language"], **shown)
+        | files
     )
 
 

@@ -17,6 +17,7 @@ from ranking_pipeline.measured.agents.rules import RULES
 from ranking_pipeline.measured.topic import MeasuredSettings
 from ranking_pipeline.panel.rules.uncertainty import RESAMPLES
 from ranking_pipeline.panel.topic import PanelSettings
+from ranking_pipeline.publish.site.certificate_pages import verify_values
 
 CARD_ROWS = 3
 LOGGED_CHANGES = 500
@@ -58,7 +59,7 @@ def general_parts(
                 if card["method"] == "consensus"
             ],
         },
-        "verify.html": {"certificates": certificates},
+        "verify.html": {"certificates": certificates} | verify_values(db),
         "corrections.html": {"corrections": fetch(db, _CORRECTIONS)},
         "panel-changes.html": {
             "changes": changes[:LOGGED_CHANGES],

@@ -4,61 +4,33 @@ import json
 import pytest
 
 from ranking_pipeline.core.calls.caller import Caller
-from ranking_pipeline.core.hashing import digest
-from ranking_pipeline.core.ids import reply_id
 from ranking_pipeline.measured import recipe
-from ranking_pipeline.panel import certificate as panel
 from ranking_pipeline.panel.asking.collect import collect
 from ranking_pipeline.panel.brand_index.normalise import normalise
 from ranking_pipeline.panel.commit import commit_partition
-from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.rules import choices as rules
-from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES, bundle_bytes, read_bundle
+from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES
 from ranking_pipeline.publish.certificates.issue import certify
-from ranking_pipeline.publish.certificates.numbers import number_of
-from ranking_pipeline_tests.certified import FRIDGES, command, number_in
+from ranking_pipeline.publish.certificates.signatures import as_pem
+from ranking_pipeline_tests.certified import FRIDGES, bundle_bytes, command, number_in
 from ranking_pipeline_tests.chat_server import ChatServer, answer, error
+from ranking_pipeline_tests.homes import PIZZERIAS, answer_text
 from ranking_pipeline_tests.panel.asking.setup import KEY, write_panel, write_settings, write_topic
-
-
-@pytest.fixture
-def path(tmp_path, monkeypatch):
-    """In a folder with no home in it."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("RANKING_HOME", raising=False)
-    return tmp_path / "bundle.json"
+from ranking_pipeline_tests.publish.certificates.forging import (
+    bundle_of,
+    changed,
+    old_bundles,
+    rehashed,
+    resigned,
+    verify,
+    with_rules,
+)
 
 
 @pytest.fixture
 def later_rules(monkeypatch):
     for module in (rules, recipe):
         monkeypatch.setattr(module, "RULES_VERSION", module.RULES_VERSION + 1)
-
-
-def bundle_of(home, topic):
-    return json.loads(bundle_bytes(home, number_in(home, topic)))
-
-
-def verify(path, bundle):
-    path.write_text(json.dumps(bundle))
-    return command("verify", "--bundle", path)
-
-
-def proof_in(bundle):
-    return read_bundle(json.dumps(bundle).encode())[2]
-
-
-def changed(bundle, place, change):
-    *parents, last = [int(step) if step.isdigit() else step for step in place.split(".")]
-    inner = bundle
-    for step in parents:
-        inner = inner[step]
-    inner[last] = change(inner[last]) if callable(change) else change
-    return bundle
-
-
-def with_new_hash(bundle):
-    return bundle | {"document_hash": digest(bundle["certificate"])}
 
 
 @pytest.mark.parametrize("topic", ["pizza", "brands", FRIDGES])
@@ -101,12 +73,12 @@ TAMPERING = [
 
 
 def tampered(home, path):
-    """Each forger also corrects the document's hash, which anyone can."""
+    """Each forger also corrects the document's hash and signs with a key of their own, which anyone can."""
     originals = {topic: json.dumps(bundle_of(home, topic)) for topic in ("pizza", "brands", FRIDGES)}
     for topic, place, change, cause in TAMPERING:
         bundle = json.loads(originals[topic])
         bundle["certificate"] |= {"award": None} if place.endswith("award") else {}
-        yield verify(path, with_new_hash(changed(bundle, place, change))), place, cause
+        yield verify(path, resigned(changed(bundle, place, change))), place, cause
 
 
 def test_a_tampered_bundle_fails_with_the_cause(home, path):
@@ -123,35 +95,95 @@ def test_under_later_rules_a_bundle_verifies_as_far_as_it_can_and_says_so(home, 
         assert done.returncode == 1 and cause in done.stderr, place
 
 
-def test_removing_the_notice_is_noticed(home, path):
-    done = verify(path, changed(bundle_of(home, FRIDGES), "certificate.notice", ""))
+def test_removing_the_notice_of_an_unsigned_certificate_is_noticed(path):
+    bundle = next(each for each in old_bundles() if each["certificate"]["notice"])
+    done = verify(path, changed(bundle, "certificate.notice", ""))
     assert done.returncode == 1 and "notice, display name or date was altered" in done.stderr
 
 
-def test_a_forger_who_redoes_every_hash_is_caught_by_recomputing(home, path):
-    bundle = changed(bundle_of(home, "pizza"), "tables.replies.0.text", "1. Gino's\n2. Bocce Club")
-    new_id = reply_id(proof_in(bundle).rows[REPLIES].row(0, named=True))
-    bundle = json.loads(json.dumps(bundle).replace(bundle["tables"]["replies"][0]["reply_id"], new_id))
-    document, snapshot = bundle["certificate"], bundle["certificate"]["snapshot"]
-    snapshot["revision"] = panel.hash_inputs(proof_in(bundle))
-    content = digest(snapshot["revision"], snapshot["results_hash"])
-    snapshot |= {"content_hash": content, "snapshot_id": content[:16]}
-    document["number"] = number_of(content, document)
-    done = verify(path, with_new_hash(bundle))
-    assert done.returncode == 1 and "which is not in its answer" in done.stderr
+def replaced(bundle, old, new, *tables):
+    return bundle["tables"] | {
+        table: json.loads(json.dumps(bundle["tables"][table]).replace(old, new)) for table in tables
+    }
+
+
+def moved_points(bundle, name, points):
+    """Adds points to one pick and to its item's score, so that the sums still hold."""
+    next(pick for pick in bundle["tables"]["picks"] if pick["name"] == name)["contribution"] += points
+    next(item for item in bundle["tables"]["scores"] if item["name"] == name)["score"] += points
+
+
+FORGERIES = [
+    ("pizza", lambda b: changed(b, "tables.replies.0.text", "1. Gino's"), "which is not in its answer"),
+    (
+        "pizza",
+        lambda b: b.update(tables=replaced(b, "Bocce Club", "Zorvex", "picks", "scores")),
+        "is credited with 'Zorvex', which is not in its answer",
+    ),
+    (
+        "pizza",
+        lambda b: b.update(tables=replaced(b, '"name": "Bocce Club', '"name": "Zorvex', "picks", "scores")),
+        "'Zorvex' has a score, but no answer gives that name",
+    ),
+    ("pizza", lambda b: moved_points(b, "La Nova", 5.0), "the points from m1 do not follow"),
+    ("brands", lambda b: moved_points(b, "Tesla", 5.0), "the points of Tesla from a: it says 55.0"),
+    ("pizza", lambda b: changed(b, "tables.scores.4.rank", None), "is ranked: it says False"),
+    ("pizza", lambda b: changed(b, "tables.scores", lambda rows: rows[:-1]), "has points, but no score"),
+    (
+        "pizza",
+        lambda b: changed(b, "tables.raw_responses.0.usable", False),
+        "m1 is credited with picks, but has no usable answer",
+    ),
+    (FRIDGES, lambda b: changed(b, "tables.measured_scores.1.record_ids", ["7"]), "not in the product list"),
+]
+
+
+@pytest.mark.parametrize("rules_are_later", [False, True])
+def test_a_forger_who_redoes_every_hash_is_caught_under_any_rules(home, path, request, rules_are_later):
+    originals = {topic: json.dumps(bundle_of(home, topic)) for topic in ("pizza", "brands", FRIDGES)}
+    if rules_are_later:
+        request.getfixturevalue("later_rules")
+    for topic, forge, cause in FORGERIES:
+        bundle = json.loads(originals[topic])
+        forge(bundle)
+        done = verify(path, resigned(rehashed(bundle)))
+        assert done.returncode == 1 and cause in done.stderr, (cause, done.stderr)
+
+
+def test_only_reading_again_shows_that_an_answer_had_its_picks_in_another_order(home, path):
+    reordered = answer_text(PIZZERIAS["m1"][::-1])
+    bundle = rehashed(changed(bundle_of(home, "pizza"), "tables.replies.0.text", reordered))
+    assert "but the raw replies give" in verify(path, resigned(bundle)).stderr
+    done = verify(path, resigned(rehashed(with_rules(bundle, fingerprint="other"))))
+    assert done.returncode == 0 and "Verified" not in done.stdout
+    assert "Not re-derived" in done.stdout and "other weights or word lists" in done.stdout
+
+
+def test_a_version_newer_than_ours_is_never_verified(home, path):
+    forged = resigned(rehashed(with_rules(bundle_of(home, "pizza"), version=999)))
+    key = path.with_name("forger.pem")
+    key.write_bytes(as_pem([forged["public_key"]]))
+    for done in (verify(path, forged), verify(path, forged, "--key", key)):
+        assert done.returncode == 1 and "Verified" not in done.stdout
+        assert (
+            "Checked: each credited pick stands" in done.stdout and "Not checked: that reading" in done.stdout
+        )
+        assert "version 999 of the rules" in done.stderr and "Upgrade" in done.stderr
 
 
 def test_what_is_no_bundle_gets_a_message(home, path):
     whole = bundle_bytes(home, number_in(home, "pizza"))
+    old = json.dumps(next(each for each in old_bundles() if "picks" in each["tables"])).encode()
     for data, cause in [
-        (whole[:-100], "not as it was written"),
-        (b"", "not as it was written"),
-        (b"[]", "not as it was written"),
-        (b"\xff\xd8\xff\xe0", "not as it was written"),
+        (whole[:-100], "damaged or cut off"),
+        (b"", "damaged or cut off"),
+        (b"[]", "holds no certificate"),
+        (b"\xff\xd8\xff\xe0", "is no bundle"),
         (b"[" * 1_000_000, "nested too deeply"),
-        (whole.replace(b'"picks"', b'"pricks"'), "it lacks 'picks'"),
-        (whole.replace(b'"rank": 2', b'"rank": "two"'), "not as it was written"),
-        (whole.replace(b'"format": 1', b'"format": 2'), "says format 2"),
+        (old.replace(b'"picks"', b'"pricks"'), "it lacks 'picks'"),
+        (old.replace(b'"rank": 2', b'"rank": "two"'), "not as it was written"),
+        (whole.replace(b'"format": 2', b'"format": 3'), "says format 3"),
+        (whole.replace(b'"method": "consensus"', b'"method": "os"'), "and method 'os'"),
     ]:
         path.write_bytes(data)
         done = command("verify", "--bundle", path)
@@ -180,5 +212,5 @@ def test_a_live_bundle_covers_the_normaliser_and_holds_no_key_or_endpoint(home, 
     assert (said["name"], said["grade"], said["normalisation_state"]) == ("Beko AS", "partial", "degraded")
     assert [each["usable"] for each in said["models"]] == [True, True, True, False]
     assert verify(path, bundle).returncode == 0
-    done = verify(path, changed(bundle, "tables.normaliser_replies.0.text", "{}"))
+    done = verify(path, resigned(changed(bundle, "tables.normaliser_replies.0.text", "{}")))
     assert "normaliser_replies: the reply for n was altered" in done.stderr

@@ -4,12 +4,12 @@ import json
 import pytest
 
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.publish.certificates.bundle import bundle_bytes
 from ranking_pipeline.publish.certificates.issue import certify
-from ranking_pipeline.publish.certificates.numbers import as_issued, number_of
+from ranking_pipeline.publish.certificates.numbers import as_issued
 from ranking_pipeline.sample.measured import NOTICE
-from ranking_pipeline_tests.certified import FRIDGES, command, number_in, refresh
+from ranking_pipeline_tests.certified import FRIDGES, bundle_bytes, command, number_in, refresh
 from ranking_pipeline_tests.homes import BRANDS, add_answers, query, ranking, write_review, write_topic
+from ranking_pipeline_tests.publish.certificates.pasted import NOT_NUMBERS, NUMBER, PASTED
 
 
 def document(home, topic):
@@ -57,10 +57,11 @@ def test_a_row_merged_for_display_certifies_the_stored_scores(home):
     assert "merged with Monex Securities" in command("certify", "brands", "Monex", home=home).stdout
 
 
-def test_nothing_later_changes_a_certificate_or_its_bundle(home):
+def test_nothing_later_changes_a_certificate_or_its_evidence(home):
     def issued():
         rows = query(home, "FROM certificates ORDER BY number")
-        return rows, [bundle_bytes(home, row[0]) for row in rows]
+        bundles = [json.loads(bundle_bytes(home, row[0])) for row in rows]
+        return rows, [(bundle["certificate"], bundle["tables"]) for bundle in bundles]
 
     before, rankings = issued(), [ranking(home, topic) for topic in ("pizza", "brands", FRIDGES)]
     write_review(home, "merges.csv", "topic,left,right,decision\npizza,La Nova Pizzeria,La Nova,reject\n")
@@ -132,12 +133,12 @@ def test_a_refused_or_waiting_ranking_cannot_be_certified(home):
             certify(home, topic, "Miele")
 
 
-def test_a_number_can_be_typed_loosely():
-    number = number_of("hash", {"name": "Miele"})
-    assert (
-        as_issued(f" {number.lower().replace('-', '–')}\n")
-        == as_issued(number[3:].replace("-", ""))
-        == number
-    )
+@pytest.mark.parametrize("pasted", PASTED)
+def test_a_number_is_found_however_it_is_pasted(pasted):
+    assert as_issued(pasted) == NUMBER
+
+
+@pytest.mark.parametrize("typed", NOT_NUMBERS)
+def test_what_holds_no_whole_number_is_refused(typed):
     with pytest.raises(UserError, match="not a certificate number"):
-        as_issued("../../topics")
+        as_issued(typed)

@@ -16,6 +16,7 @@ EACH_ROLE = [
     ("rank_intervals", "pizza"),
     ("snapshots", "pizza"),
     ("certificates", ""),
+    ("signing_keys", ""),
     ("topic_log", ""),
 ]
 
@@ -90,7 +91,7 @@ def test_a_change_of_the_rules_fails_unless_their_version_says_so(home, monkeypa
     assert done.returncode == 1 and "Club, score: it says 25.375, but the raw replies give" in done.stderr
     monkeypatch.setattr(rules, "RULES_VERSION", rules.RULES_VERSION + 1)
     done = command("verify", home=home)
-    assert done.returncode == 0 and f"{number_in(home, 'pizza')}: Not re-derived" in done.stdout
+    assert done.returncode == 0 and "Not re-derived: scored under version" in done.stdout
 
 
 def test_a_warehouse_that_was_edited_or_put_back_from_an_old_copy_is_noticed(home):
@@ -101,7 +102,7 @@ def test_a_warehouse_that_was_edited_or_put_back_from_an_old_copy_is_noticed(hom
             "UPDATE published_rankings SET score = 99 WHERE name = 'BYD'; DELETE FROM picks WHERE rank = 5"
         )
     done = command("verify", home=home)
-    assert done.returncode == 1 and "differs from the record in published_rankings, picks" in done.stderr
+    assert done.returncode == 1 and "differs from the record in picks, published_rankings" in done.stderr
     certify(home, "brands", "BYD")
     home.warehouse.unlink()
     home.warehouse.write_bytes(old)

@@ -158,6 +158,8 @@ def test_chinese_pages_have_no_english_of_ours(drawn):
         assert '<html lang="zh">' in read(drawn, path)
         words = set(re.findall(r"\b[A-Za-z]{3,}\b", text(drawn, path)))
         formats = {"CSV", "JSON", "json", "ranking", "pipeline", "verify", "bundle"}
+        formats |= {"key", "publisher", "pem", "href", "certificates", "index", "html"}
+        formats |= {"img", "src", "badge", "svg", "width", "alt"}
         assert {
             word for word in words - theirs - footer - formats if not re.fullmatch("[A-F]+", word)
         } == set()
@@ -174,7 +176,7 @@ def test_the_interface_follows_the_language(language, interface):
 
 def test_traditional_chinese_is_converted_but_peoples_text_is_not():
     renderer = Renderer(SiteSettings(title="数据"))
-    values = {"page": "verify.html", "languages": [], "certificates": []}
+    values = {"page": "verify.html", "languages": [], "certificates": [], "keys": {}}
     page = renderer.draw("verify.html", "verify.html", "zh-TW", **values)["verify.html"].decode()
     assert "證書核驗 · 数据" in page
 

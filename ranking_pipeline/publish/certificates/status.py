@@ -1,0 +1,182 @@
+"""What has happened to a certificate since it was issued. Its own figures never change."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.pages.wording import Wording
+from ranking_pipeline.core.proof import Proof
+from ranking_pipeline.core.queries import fetch
+from ranking_pipeline.core.rounding import rounded
+
+State = Literal["current", "superseded", "corrected", "withdrawn"]
+# The key of a sentence below, and the values that fill it.
+Reason = tuple[str, dict[str, Any]]
+
+_SENTENCES = {
+    "superseded": ("Superseded.", "已有更新的结果。"),
+    "corrected": ("Corrected.", "已更正。"),
+    "withdrawn": ("Withdrawn.", "已撤回。"),
+    "later_evaluation": (
+        "A later evaluation, of {day}, has been published.",
+        "其后已发布 {day} 的评测。",
+    ),
+    "this_item_flagged": ("An editor flagged this item: {flag}.", "编辑将该条目标记为：{flag}。"),
+    "item_flagged": ("An editor flagged another item of the ranking.", "编辑标记了榜单中的另一个条目。"),
+    "answer_excluded": ("An editor excluded an answer that it rests on.", "编辑排除了它所依据的一个回答。"),
+    "evaluation_excluded": ("An editor excluded the evaluation.", "编辑排除了这次评测。"),
+    "decision": ("An editor changed a decision about the names.", "编辑更改了有关名称的决定。"),
+    "note": ("The editor's note: “{why}”", "编辑说明：“{why}”"),
+    "rules": ("It was scored again under newer rules.", "已按更新的规则重新计分。"),
+    "inputs": (
+        "It was scored again, because its evidence or settings changed.",
+        "因证据或设置有变，已重新计分。",
+    ),
+    "figures": (
+        "The item now has rank {rank}, with a score of {score}.",
+        "该条目现排名第 {rank}，得分 {score}。",
+    ),
+    "unranked": ("The item is no longer in that ranking.", "该条目已不在该榜单中。"),
+    "unpublished": ("That evaluation is no longer published.", "该次评测已不再发布。"),
+}
+
+# `now` is the published revision of the certificate's evaluation, if it still has one.
+_CERTIFICATES = """
+    SELECT
+        number, issued.method, issued.item_id, issued.name, issued.rank, issued.score, issued.snapshot_id,
+        now.snapshot_id AS snapshot_now, was.settings, again.settings AS settings_now,
+        (
+            SELECT min(later.evaluated_at) FROM published_snapshots AS later
+            WHERE later.topic = now.topic AND later.language = now.language AND later.age < now.age
+        ) AS later_at
+    FROM certificates AS issued
+    LEFT JOIN all_snapshots AS was USING (snapshot_id)
+    LEFT JOIN published_snapshots AS now ON now.evaluation_id = was.evaluation_id
+    LEFT JOIN all_snapshots AS again ON again.snapshot_id = now.snapshot_id
+"""
+_ITEMS_NOW = """
+    SELECT snapshot_id, item_id, name, rank, score FROM ({items})
+    WHERE rank IS NOT NULL AND snapshot_id IN (SELECT unnest(?))
+"""
+_REMOVALS = """
+    SELECT
+        number, subject AS name, value AS flag, why,
+        CASE
+            WHEN kind = 'flag' THEN 'item_flagged'
+            WHEN other = '' THEN 'evaluation_excluded'
+            ELSE 'answer_excluded'
+        END AS cause
+    FROM certificates JOIN decisions USING (topic)
+    WHERE recorded_at > issued_at
+        AND (kind = 'flag' AND value <> 'none' OR kind = 'exclude' AND subject = evaluation_id)
+    ORDER BY recorded_at, cause, why
+"""
+_LATER_DECISIONS = """
+    SELECT number, if(in_force, why, '') AS why
+    FROM certificates JOIN all_snapshots USING (snapshot_id)
+    JOIN decision_log ON decision_log.topic = all_snapshots.topic AND recorded_at > issued_at
+    WHERE kind IN ('merge', 'flag')
+    ORDER BY decision_log.sequence, why
+"""
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State = "current"
+    reasons: tuple[Reason, ...] = ()
+
+    @property
+    def is_taken_back(self) -> bool:
+        return self.state in ("corrected", "withdrawn")
+
+    def sentences(self, language: str) -> list[str]:
+        """The state and then its reasons, as plain text. A current certificate has none."""
+        wording, sentences = Wording(language), []
+        for key, values in [] if self.state == "current" else [(self.state, {}), *self.reasons]:
+            flag = {"flag": wording.term("flag", values["flag"])} if "flag" in values else {}
+            sentences.append(wording.phrase(*_SENTENCES[key], **values | flag).striptags())
+        return list(dict.fromkeys(sentences))
+
+    @property
+    def in_english(self) -> str:
+        return " ".join(self.sentences("en"))
+
+
+def statuses(db: DuckDBPyConnection) -> dict[str, Status]:
+    """By number, for every certificate in the warehouse."""
+    certificates = fetch(db, _CERTIFICATES)
+    if not certificates:
+        return {}
+    removals, decisions = (_by("number", fetch(db, query)) for query in (_REMOVALS, _LATER_DECISIONS))
+    scored_again = [row for row in certificates if row["snapshot_now"] not in (None, row["snapshot_id"])]
+    items = defaultdict[str, list[dict[str, Any]]](list)
+    for method, rows in _by("method", scored_again).items():
+        query = _ITEMS_NOW.format(items=method_named(method).certificate.ITEMS_QUERY)
+        items |= _by("snapshot_id", fetch(db, query, [row["snapshot_now"] for row in rows]))
+    return {
+        row["number"]: _status(
+            row, removals[row["number"]], decisions[row["number"]], items[row["snapshot_now"]]
+        )
+        for row in certificates
+    }
+
+
+def exclusions(db: DuckDBPyConnection) -> dict[str, set[tuple[str, str]]]:
+    """By topic. They take effect whether or not the topic could be scored again."""
+    by_topic = defaultdict[str, set[tuple[str, str]]](set)
+    for row in fetch(
+        db, "SELECT topic, subject AS evaluation_id, other AS model FROM decisions WHERE kind = 'exclude'"
+    ):
+        by_topic[row["topic"]].add((row["evaluation_id"], row["model"] or ""))
+    return by_topic
+
+
+def _status(
+    issued: dict[str, Any],
+    removals: list[dict[str, Any]],
+    decisions: list[dict[str, Any]],
+    items_now: list[dict[str, Any]],
+) -> Status:
+    if own := [row for row in removals if row["cause"] == "item_flagged" and row["name"] == issued["name"]]:
+        return Status("withdrawn", tuple(_with_note(("this_item_flagged", {"flag": own[0]["flag"]}), own[0])))
+    causes = [reason for row in removals for reason in _with_note((row["cause"], {}), row)]
+    if issued["snapshot_now"] is None:
+        return Status("withdrawn", (*causes, ("unpublished", {})))
+    if issued["snapshot_now"] != issued["snapshot_id"]:
+        by_id = [item for item in items_now if item["item_id"] == issued["item_id"]]
+        item = next(iter(by_id or [item for item in items_now if item["name"] == issued["name"]]), None)
+        if item is None:
+            return Status("withdrawn", (*(causes or _why_scored_again(issued, decisions)), ("unranked", {})))
+        if causes or _figures(item) != _figures(issued):
+            reasons = causes or _why_scored_again(issued, decisions)
+            return Status("corrected", (*reasons, ("figures", _figures(item))))
+    if issued["later_at"]:
+        return Status("superseded", (("later_evaluation", {"day": str(issued["later_at"].date())}),))
+    return Status()
+
+
+def _why_scored_again(issued: dict[str, Any], decisions: list[dict[str, Any]]) -> list[Reason]:
+    method = method_named(issued["method"]).certificate
+    then, now = (
+        method.rules_versions(Proof({"settings": issued[key]}, {}))[0] for key in ("settings", "settings_now")
+    )
+    reasons = [reason for row in decisions for reason in _with_note(("decision", {}), row)]
+    return [*reasons, ("rules", {})] if then != now else reasons or [("inputs", {})]
+
+
+def _with_note(reason: Reason, decision: dict[str, Any]) -> list[Reason]:
+    return [reason, ("note", {"why": decision["why"]})] if decision["why"] else [reason]
+
+
+def _figures(item: dict[str, Any]) -> dict[str, Any]:
+    return {"rank": item["rank"], "score": str(rounded(item["score"]))}
+
+
+def _by(key: str, rows: list[dict[str, Any]]) -> defaultdict[str, list[dict[str, Any]]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[key]].append(row)
+    return groups
