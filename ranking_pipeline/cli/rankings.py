@@ -15,10 +15,13 @@ from ranking_pipeline.core.terminal_view import Row
 _UNPUBLISHED = """
     SELECT topic, language, evaluation_id, status, problems, waits_for FROM snapshot_status
     WHERE topic IN ({topics}) AND is_current AND status <> 'withdrawn'
-    QUALIFY row_number() OVER (PARTITION BY topic, language ORDER BY evaluated_at DESC, label DESC) = 1
-        AND status <> 'published'
+    QUALIFY status IN ('refused', 'waiting')
+        AND row_number() OVER (
+            PARTITION BY topic, language, misdated ORDER BY evaluated_at DESC, label DESC
+        ) = 1
     ORDER BY evaluation_id
 """
+_TAKEN_DOWN = "FROM ranking_status WHERE topic IN ({topics}) AND state IN ('fallback', 'withdrawn')"
 _RANKINGS = (
     "FROM current_rankings WHERE topic IN ({topics}) ORDER BY topic, language, rank, lower(name), name"
 )
@@ -41,17 +44,22 @@ def print_rankings(
     """The topics for which there was anything to print."""
     listed = _listed(topics)
     with open_warehouse(home) as db:
-        rows, unpublished = (
+        rows, taken_down, unpublished = (
             [
                 row
                 for row in fetch(db, query.format(topics=listed))
                 if row["language"].lower() == (language or row["language"]).lower()
             ]
-            for query in (_RANKINGS, _UNPUBLISHED)
+            for query in (_RANKINGS, _TAKEN_DOWN, _UNPUBLISHED)
         )
         previous = _previous_ranks(db, listed)
         for partition, ranking in groupby(rows, key=lambda row: (row["topic"], row["language"])):
             _print_ranking(db, list(ranking), previous.get(partition), top)
+    for row in taken_down:
+        instead = (
+            f"{row['evaluation_id']} is shown instead" if row["evaluation_id"] else "The ranking is withdrawn"
+        )
+        say(f"\nTaken down: {row['taken_down_evaluation_id']}. {row['reason']} {instead}.", "yellow")
     for row in unpublished:
         why = (
             "; ".join(row["problems"])

@@ -51,6 +51,13 @@ class MethodWarehouse:
     # Any other gives a query here, with the columns of a reply and a `purpose`.
     paid_calls: Mapping[Table, str] = {}
 
+    def removals(self, db: DuckDBPyConnection, method: str) -> Iterable[dict[str, Any]]:
+        """Rows of `removals` for this method's snapshots in the temporary table `examined`.
+
+        A snapshot whose own evaluation is excluded needs none, since the shared views withdraw it.
+        """
+        return ()
+
     def merge_candidates(self, db: DuckDBPyConnection) -> Iterable[dict[str, Any]]:
         """Rows of `merge_candidates`, without a status, that the method finds across its evaluations."""
         return ()

@@ -1,11 +1,15 @@
 """What all panel methods add to the warehouse."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.warehouse import MethodWarehouse
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.removals import excluded_answers_held, flagged_items_held
 
 
 class PanelWarehouse(MethodWarehouse):
@@ -22,3 +26,8 @@ class PanelWarehouse(MethodWarehouse):
             "FROM place_lookups"
         ),
     }
+    # The answers of other evaluations that a snapshot counts too: snapshot_id, evaluation_id, model, sample.
+    earlier_evaluations = ""
+
+    def removals(self, db: DuckDBPyConnection, method: str) -> Iterable[dict[str, Any]]:
+        return [*flagged_items_held(db, method), *excluded_answers_held(db, method, self.earlier_evaluations)]

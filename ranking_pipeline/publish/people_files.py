@@ -7,7 +7,7 @@ import polars as pl
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.decisions import Decision
-from ranking_pipeline.core.config.review_files import read_ledger
+from ranking_pipeline.core.config.review_files import Ledger, read_ledger
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import Topics, load_topics
 from ranking_pipeline.core.config.translated import in_language
@@ -18,13 +18,14 @@ from ranking_pipeline.core.schema import Table
 from ranking_pipeline.publish.tables import DECISION_LOG, TOPIC_LOG
 
 _SCOPE = "all"
+_IDENTITY = ("kind", "topic", "subject", "other", "value")
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Changes:
-    """A file that cannot be read is a problem, and what it last said stands."""
+    """A file that cannot be read is a problem, and what it last said stays in force."""
 
     rows: dict[Table, list[Row]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -36,15 +37,16 @@ def unrecorded_changes(home: Home, who: str = "", when: str = "", why: str = "")
     try:
         topics = load_topics(home)
         changes.problems.extend(topics.problems.values())
-        changes.rows[TOPIC_LOG] = _topic_changes(_standing(record, TOPIC_LOG), topics)
-        ledger = read_ledger(home)
-        refused = {topic: problems for topic in ledger.by_topic if (problems := ledger.problems(topic))}
-        changes.problems.extend(problem for problems in refused.values() for problem in problems)
-        changes.rows[DECISION_LOG] = _decision_changes(
-            [row for row in _standing(record, DECISION_LOG) if row["topic"] not in refused],
-            [decision for decision in ledger.decisions if decision.topic not in refused],
-            {"who": who, "decided_on": when, "why": why},
-        )
+        changes.rows[TOPIC_LOG] = _topic_changes(_in_log(record, TOPIC_LOG), topics)
+    except UserError as error:
+        changes.problems.append(str(error))
+    try:
+        ledger = read_ledger(home, strict=False)
+        changes.problems.extend(ledger.general_problems)
+        changes.problems.extend(problem for topic in ledger.by_topic for problem in ledger.problems(topic))
+        logged = [row for row in _in_log(record, DECISION_LOG) if row["in_force"]]
+        notes = {"who": who, "decided_on": when, "why": why}
+        changes.rows[DECISION_LOG] = _decision_changes(logged, _to_be_in_force(logged, ledger), notes)
     except UserError as error:
         changes.problems.append(str(error))
     return changes
@@ -59,14 +61,15 @@ def record_changes(record: Record, changes: Changes) -> None:
             record.append(table, _SCOPE, table.frame(row | stamp for row in rows))
 
 
-def _standing(record: Record, log: Table) -> list[Row]:
+def _in_log(record: Record, log: Table) -> list[Row]:
+    """The newest row about each topic or decision."""
     subject = [column for column in log.key if column != "sequence"]
     newest = record.read(log, _SCOPE).filter(pl.col("sequence") == pl.col("sequence").max().over(subject))
     return newest.drop("sequence", "recorded_at").sort(subject).to_dicts()
 
 
-def _topic_changes(standing: list[Row], topics: Topics) -> list[Row]:
-    before = {row["topic"]: row for row in standing}
+def _topic_changes(logged: list[Row], topics: Topics) -> list[Row]:
+    before = {row["topic"]: row for row in logged}
     gone = {id_: row | {"retired": True} for id_, row in before.items() if id_ not in topics.problems}
     now = gone | {id_: _topic_row(topic) for id_, topic in topics.by_id.items()}
     return [row for id_, row in now.items() if row != before.get(id_)]
@@ -79,16 +82,30 @@ def _topic_row(topic: TopicBase) -> Row:
     return {"topic": topic.id, "languages": list(topic.question), "notices": translated, **shown}
 
 
-def _decision_changes(standing: list[Row], decisions: list[Decision], notes: Row) -> list[Row]:
-    def by_subject(rows: list[Row]) -> dict[tuple[str, ...], Row]:
-        return {tuple(row[column] for column in DECISION_LOG.key[:-1]): row for row in rows}
+def _to_be_in_force(logged: list[Row], ledger: Ledger) -> list[Decision]:
+    """Where the files are at fault, what was in force stays, and only new removals are added to it."""
+    before = [
+        Decision(*(row[column] for column in (*_IDENTITY, "who", "decided_on", "why"))) for row in logged
+    ]
+    topics = {decision.topic for decision in (*before, *ledger.decisions)}
+    at_fault = topics if ledger.general_problems else set(filter(ledger.problems, topics))
+    kept = [decision for decision in before if decision.topic in at_fault]
+    removed = {decision.about for decision in kept if decision.is_removal}
+    return kept + [
+        d for d in ledger.decisions if d.topic not in at_fault or (d.is_removal and d.about not in removed)
+    ]
 
-    before = by_subject([row for row in standing if row["in_force"]])
-    now = by_subject([vars(d) | {"decided_on": d.when, "in_force": True} for d in decisions])
-    taken_back = [row | notes | {"in_force": False} for subject, row in before.items() if subject not in now]
+
+def _decision_changes(logged: list[Row], decisions: list[Decision], notes: Row) -> list[Row]:
+    def by_identity(rows: list[Row]) -> dict[tuple[str, ...], Row]:
+        return {tuple(row[column] for column in _IDENTITY): row for row in rows}
+
+    before = by_identity(logged)
+    now = by_identity([vars(d) | {"decided_on": d.when, "in_force": True} for d in decisions])
+    taken_back = [row | notes | {"in_force": False} for key, row in before.items() if key not in now]
     # A row whose notes were edited is logged again.
     return taken_back + [
         row
-        for subject, row in now.items()
-        if subject not in before or any(row[note] != before[subject][note] for note in notes)
+        for key, row in now.items()
+        if key not in before or any(row[note] != before[key][note] for note in notes)
     ]

@@ -11,8 +11,9 @@ from ranking_pipeline.core.warehouse import Derivation
 from ranking_pipeline.publish.candidates import merge_candidates
 from ranking_pipeline.publish.display import display_items
 from ranking_pipeline.publish.people_files import record_changes, unrecorded_changes
+from ranking_pipeline.publish.removals import removals
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
-from ranking_pipeline.publish.tables import DISPLAY_ITEMS, PUBLISHED_RANKINGS
+from ranking_pipeline.publish.tables import DISPLAY_ITEMS, PUBLISHED_RANKINGS, REMOVALS
 from ranking_pipeline.publish.warehouse import refresh as warehouse
 from ranking_pipeline.publish.warehouse.layout import SQL_FOLDER
 from ranking_pipeline.publish.warehouse.loading import insert
@@ -36,6 +37,7 @@ def is_behind(home: Home) -> bool:
 def fill_derived(db: DuckDBPyConnection) -> None:
     """Fills the derived tables in order, since each may read those before it."""
     derivations: dict[Table, Derivation] = {
+        REMOVALS: removals,
         DISPLAY_ITEMS: display_items,
         PUBLISHED_RANKINGS: (SQL_FOLDER / "published_rankings.sql").read_text(encoding="utf-8"),
         MERGE_CANDIDATES: merge_candidates,

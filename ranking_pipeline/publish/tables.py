@@ -1,5 +1,6 @@
 """What the publisher adds: the state of people's files, and the rankings as they are shown."""
 
+from ranking_pipeline.core.config.decisions import KINDS
 from ranking_pipeline.core.schema import BOOLEAN, INTEGER, TEXT, TEXTS, TIME, Column, Table
 from ranking_pipeline.core.tables import (
     EVALUATED_AT,
@@ -47,10 +48,10 @@ DECISION_LOG = Table(
     "One row per time that a decision appeared in the review files or left them.",
     (
         TOPIC,
-        Column("kind", TEXT, "What was decided.", one_of=("merge", "flag", "rename", "exclude", "approve")),
+        Column("kind", TEXT, "What was decided.", one_of=tuple(KINDS)),
         Column("subject", TEXT, "The name, evaluation or content hash that it is about."),
         Column("other", TEXT, "A merge's second name, or an exclusion's model."),
-        Column("value", TEXT, "`accept` or `reject`, the flag, or the display name."),
+        Column("value", TEXT, "`accept` or `reject`, the flag, the display name, or an exclusion's sample."),
         Column("in_force", BOOLEAN, "True when it was made, false when it was taken back."),
         Column("who", TEXT, "Who made it, as the file says."),
         Column("decided_on", TEXT, "When, as the file says."),
@@ -66,6 +67,30 @@ RECORD_FILES = Table(
     "One row per log or snapshot file of the record that this warehouse holds.",
     (Column("file", TEXT, "Its path within the record. The name is the start of its SHA-256."),),
     key=("file",),
+)
+
+REMOVALS = Table(
+    "removals",
+    "derived",
+    "One row per thing that a snapshot holds and a person has removed since. It covers the snapshots that "
+    "are current, could be published, or have a certificate.",
+    (
+        SNAPSHOT_ID,
+        TOPIC,
+        Column(
+            "cause",
+            TEXT,
+            "What the person did.",
+            one_of=("item_flagged", "answer_excluded", "answer_replaced", "evaluation_excluded"),
+        ),
+        Column("name", TEXT, "The flagged item, as it was scored.", nullable=True),
+        Column("flag", TEXT, "Its flag.", nullable=True),
+        Column("evaluation_id", TEXT, "The evaluation of the answer that was removed.", nullable=True),
+        Column("model", TEXT, "The model that gave that answer.", nullable=True),
+        Column("who", TEXT, "Who removed it."),
+        Column("why", TEXT, "Why, in their words."),
+        Column("removed_at", TIME, "When the removal was first seen (UTC)."),
+    ),
 )
 
 DISPLAY_ITEMS = Table(

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, DecisionKind, Merges
+from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, Merges
 from ranking_pipeline.core.config.review_files import read_ledger
 from ranking_pipeline.core.config.topic_base import MergeEffect
-from ranking_pipeline.core.config.topics import load_topic
+from ranking_pipeline.core.config.topics import load_topic, topic_ids
 from ranking_pipeline.core.errors import UserError, refuse_if_any
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.method import Method, method_named
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.core.sheets import header_key
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.publish.display import Display
 from ranking_pipeline.review.editing import Edit, decide, take_back
-from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
+from ranking_pipeline.review.known import KnownNames, stored_answers, unknown_answer
 from ranking_pipeline.review.waiting import Waiting
 
 _FLAGGED_AUTOMATICALLY = """
@@ -68,22 +68,27 @@ class Editor:
         load_topic(self.home, topic)
         name, earlier = self._item("rename", topic, name)
         rename = self._signed("rename", topic, name, value=" ".join(display_name.split()))
-        others = [decision for decision in read_ledger(self.home).by_topic[topic] if decision not in earlier]
+        others = [
+            decision
+            for decision in read_ledger(self.home, strict=False).by_topic[topic]
+            if decision not in earlier
+        ]
         with open_warehouse(self.home) as db:
             known = Display(db, topic, others).refusals
             refuse_if_any([new for new in Display(db, topic, [*others, rename]).refusals if new not in known])
         return decide(self.home, [rename], earlier)
 
-    def exclude(self, topic: str, evaluation: str, model: str) -> Edit:
+    def exclude(self, topic: str, evaluation: str, model: str, sample: str = "") -> Edit:
         """`evaluation` is an id or its end, such as the day."""
-        load_topic(self.home, topic)
-        models = models_by_evaluation(self.home, topic)
-        fitting = [id_ for id_ in models if f"__{id_}".endswith(f"__{evaluation}")] or [evaluation]
+        self._method(topic)
+        answers = stored_answers(self.home, topic)
+        fitting = [id_ for id_ in answers if f"__{id_}".endswith(f"__{evaluation}")] or [evaluation]
         if len(fitting) > 1:
             raise UserError(f"'{evaluation}' could be {' or '.join(fitting)}. Name one in full.")
-        if problem := unknown_answer(models, topic, fitting[0], model):
+        exclusion = self._signed("exclude", topic, fitting[0], model, sample)
+        if problem := exclusion.fault or unknown_answer(answers, exclusion):
             raise UserError(problem)
-        return decide(self.home, [self._signed("exclude", topic, fitting[0], model)])
+        return decide(self.home, [exclusion])
 
     def approve(self, snapshots: Sequence[Waiting]) -> Edit:
         return decide(
@@ -93,18 +98,33 @@ class Editor:
     def undo(self, ids: Sequence[str]) -> Edit:
         return take_back(self.home, ids, self.who, self.why)
 
-    def _merge_effect(self, topic_id: str) -> MergeEffect:
-        topic = load_topic(self.home, topic_id)
-        if topic.merges == "none":
-            instead = method_named(topic.method).terminal.VIEW.instead_of_flags
-            raise UserError(f"{topic_id} is a {topic.method} page, which takes no merges or flags. {instead}")
-        return topic.merges
+    def _method(self, topic: str) -> Method:
+        """If the topic's file is broken, its last good version is used, so that a removal need not wait."""
+        try:
+            return method_named(load_topic(self.home, topic).method)
+        except UserError:
+            if topic in topic_ids(self.home) and self.home.warehouse.exists():
+                with open_warehouse(self.home) as db:
+                    for (name,) in db.execute(
+                        "SELECT method FROM topics WHERE topic = ?", [topic]
+                    ).fetchall():
+                        return method_named(name)
+            raise
+
+    def _merge_effect(self, topic: str) -> MergeEffect:
+        method = self._method(topic)
+        if method.topic.TOPIC.merges == "none":
+            instead = method.terminal.VIEW.instead_of_flags
+            raise UserError(f"{topic} is a {method.name} page, which takes no merges or flags. {instead}")
+        return method.topic.TOPIC.merges
 
     def _flaggable(self, topic: str, typed: str) -> tuple[list[str], list[Decision]]:
         """Names that are merged only for display are scored one by one, so each needs the flag."""
         for_display = self._merge_effect(topic) == "display"
         name, earlier = self._item("flag", topic, typed)
-        members = Merges(read_ledger(self.home).by_topic[topic]).members(name) if for_display else []
+        members = (
+            Merges(read_ledger(self.home, strict=False).by_topic[topic]).members(name) if for_display else []
+        )
         known = self._names(topic)
         items = dict(
             [(name, earlier), *(self._item("flag", topic, each) for each in members if each in known)]
@@ -118,14 +138,12 @@ class Editor:
             raise UserError(f"{topic} has no names yet. Run `ranking-pipeline run {topic}` first.")
         return names
 
-    def _item(self, kind: DecisionKind, topic: str, typed: str) -> tuple[str, list[Decision]]:
+    def _item(self, kind: str, topic: str, typed: str) -> tuple[str, list[Decision]]:
         """The name to write, and the rows of this kind about the same item under any of its spellings."""
         names = self._names(topic)
-        name, rows = names.find(typed), read_ledger(self.home).by_topic[topic]
+        name, rows = names.find(typed), read_ledger(self.home, strict=False).by_topic[topic]
         earlier = [row for row in rows if row.kind == kind and names.same_item(row.subject, name)]
         return earlier[0].subject if earlier else name, earlier
 
-    def _signed(
-        self, kind: DecisionKind, topic: str, subject: str, other: str = "", value: str = ""
-    ) -> Decision:
+    def _signed(self, kind: str, topic: str, subject: str, other: str = "", value: str = "") -> Decision:
         return Decision(kind, topic, subject, other, value, who=self.who, why=self.why)

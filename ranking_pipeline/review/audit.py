@@ -14,7 +14,7 @@ from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.panel.rules.evidence import thaw_settings
 from ranking_pipeline.panel.rules.flags import items_meant
 from ranking_pipeline.publish.display import Display
-from ranking_pipeline.review.known import KnownNames, models_by_evaluation, unknown_answer
+from ranking_pipeline.review.known import KnownNames, stored_answers, unknown_answer
 
 _HASHES = "SELECT content_hash FROM snapshot_status WHERE topic = ?"
 _NEWEST_MERGING_SETTINGS = """
@@ -62,14 +62,14 @@ def _idle(
     hashes = [content_hash for (content_hash,) in db.execute(_HASHES, [topic]).fetchall()]
     if not hashes:
         return  # It has not been run yet, so every name would be unknown.
-    models = models_by_evaluation(home, topic) if "exclude" in kinds else {}
+    answers = stored_answers(home, topic) if "exclude" in kinds else {}
     names = KnownNames(db, topic)
     for d in decisions:
         if d.kind == "approve":
             if d.subject not in hashes:
                 yield d, f"no snapshot of {topic} has this hash{did_you_mean(d.subject, hashes)}"
         elif d.kind == "exclude":
-            yield d, unknown_answer(models, topic, d.subject, d.other)
+            yield d, unknown_answer(answers, d)
         elif d.kind != "rename" and declared.merges == "none":
             yield d, f"{topic} is a {declared.method} page"
         elif unknown := [name for name in (d.subject, d.other) if name and name not in names]:

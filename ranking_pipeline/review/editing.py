@@ -4,11 +4,10 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.config.decisions import Decision
-from ranking_pipeline.core.config.review_files import NOTES, REVIEW_FILES, ReviewFile, read_ledger
+from ranking_pipeline.core.config.decisions import KINDS, NOTES, Decision, DecisionKind
+from ranking_pipeline.core.config.review_files import read_ledger, read_review_file, review_paths
 from ranking_pipeline.core.errors import UserError, did_you_mean, refuse_if_any
 from ranking_pipeline.core.files import decode, read_bytes, write_whole
 from ranking_pipeline.core.home import Home
@@ -25,16 +24,18 @@ class Edit:
 
 
 def decide(home: Home, decisions: Sequence[Decision], instead_of: Sequence[Decision] = ()) -> Edit:
-    """Each replaces what was decided on the same matter. A contradiction is refused unwritten."""
-    refuse_if_any([fault for d in decisions if (fault := REVIEW_FILES[d.kind].fault(d))])
+    """Each decision replaces any earlier one on the same matter. A contradiction is refused."""
+    refuse_if_any([decision.fault for decision in decisions if decision.fault])
     with Record(home).lock("publish"):
-        ledger, matters = read_ledger(home), {d.about for d in (*decisions, *instead_of)}
+        # A removal is urgent, so the faults of other rows do not hold it back.
+        removing = all(decision.is_removal for decision in decisions)
+        ledger, matters = read_ledger(home, strict=not removing), {d.about for d in (*decisions, *instead_of)}
         old = [decision for decision in ledger.decisions if decision.about in matters]
         new = [_in_place_of(decision, old) for decision in decisions]
         for topic in dict.fromkeys(decision.topic for decision in new):
             kept = [decision for decision in ledger.by_topic[topic] if decision not in old]
             ledger.by_topic[topic] = kept + [decision for decision in new if decision.topic == topic]
-            refuse_if_any(ledger.problems(topic))
+            refuse_if_any([] if removing else ledger.problems(topic))
         _store(home, old, new, new[0].who, new[0].why)
     return Edit(new, [decision for decision in old if decision.id not in {each.id for each in new}])
 
@@ -42,20 +43,20 @@ def decide(home: Home, decisions: Sequence[Decision], instead_of: Sequence[Decis
 def take_back(home: Home, ids: Sequence[str], who: str, why: str) -> Edit:
     """Works on a ledger that contradicts itself too, since this is how to mend one."""
     with Record(home).lock("publish"):
-        standing = read_ledger(home).decisions
-        known = [decision.id for decision in standing]
+        rows = read_ledger(home, strict=False).decisions
+        known = [decision.id for decision in rows]
         if unknown := [id_ for id_ in ids if id_ not in known]:
             raise UserError(
                 f"no decision has the id '{unknown[0]}'{did_you_mean(unknown[0], known)}. "
                 "`ranking-pipeline review log TOPIC` lists them."
             )
-        old = [decision for decision in standing if decision.id in ids]
+        old = [decision for decision in rows if decision.id in ids]
         _store(home, old, [], who, why)
     return Edit([], old)
 
 
 def _in_place_of(decision: Decision, old: list[Decision]) -> Decision:
-    """Spelled as the row that it replaces, by which the corrections log pairs them."""
+    """A decision is spelled as the row that it replaces, so that the corrections log can pair the two."""
     for row in old:
         if row.about == decision.about:
             repeated = row.value == decision.value and not decision.why
@@ -66,23 +67,24 @@ def _in_place_of(decision: Decision, old: list[Decision]) -> Decision:
 def _store(home: Home, old: list[Decision], new: list[Decision], who: str, why: str) -> None:
     now = f"{clock.now():%Y-%m-%d %H:%M}"
     for kind in dict.fromkeys(decision.kind for decision in (*old, *new)):
-        file = REVIEW_FILES[kind]
-        added = [file.cells(replace(d, when=d.when or now)) for d in new if d.kind == kind]
-        _rewrite(file.path(home), file, {d.line for d in old if d.kind == kind}, added)
-    # At once, so that a decision is in the log however soon it is reversed.
+        added = [replace(d, when=d.when or now).cells for d in new if d.kind == kind]
+        _rewrite(home, KINDS[kind], {d.line for d in old if d.kind == kind}, added)
+    # The change is logged at once, so that a decision is in the log however soon it is reversed.
     record_changes(Record(home), unrecorded_changes(home, who, now, why))
 
 
-def _rewrite(path: Path, file: ReviewFile, dropped: set[int], added: list[dict[str, str]]) -> None:
+def _rewrite(home: Home, kind: DecisionKind, dropped: set[int], added: list[dict[str, str]]) -> None:
+    path, *twins = review_paths(home, kind) or [home.review / kind.file]
+    refuse_if_any([f"{path} and {twin.name} hold the same kind of decision. Keep one." for twin in twins])
     data = read_bytes(path) if path.exists() else b""
     if is_workbook(data):
         raise UserError(
             f"{path} is an .xlsx workbook, which this command would spoil. "
-            f"Edit it by hand, or replace it with {file.name}, saved as CSV UTF-8."
+            f"Edit it by hand, or replace it with {kind.file}, saved as CSV UTF-8."
         )
-    sheet = file.read(data, str(path))
+    sheet = read_review_file(kind, data, path)
     lines = _lines(decode(data, str(path)), sheet.separator) if sheet.header else {1: []}
-    ours = [*file.columns, *NOTES]
+    ours = [*kind.columns, *NOTES]
     missing = [column for column in ours if column not in sheet.keys]
     keys = [*sheet.keys, *missing]
     lines[sheet.header_line] += missing

@@ -6,12 +6,16 @@ from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.core.config.decisions import Decision
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
+
+# For each evaluation, the samples that each model gave.
+StoredAnswers = dict[str, dict[str, set[str]]]
 
 _NAMES = """
     SELECT evaluation_id, raw_name, name FROM item_spellings JOIN snapshot_status USING (snapshot_id)
@@ -74,23 +78,29 @@ def _items(rows: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, set[str]
     return items
 
 
-def models_by_evaluation(home: Home, topic: str) -> dict[str, list[str]]:
-    """From the record, so that a mistaken import can be excluded before it is ever published."""
-    record, models = Record(home), dict[str, list[str]]()
+def stored_answers(home: Home, topic: str) -> StoredAnswers:
+    """They are read from the record, so that a mistaken import can be excluded before it is published."""
+    record, answers = Record(home), StoredAnswers()
     for table in (*snapshot_tables(), REPLIES):
+        columns = [column for column in ("evaluation_id", "model", "sample") if column in table.schema]
         for partition in (scope for scope in record.scopes(table) if scope.rpartition("__")[0] == topic):
-            if table == REPLIES:
-                replies = record.read(table, partition, ["evaluation_id", "model"]).unique()
-                models |= dict(replies.sort("model").group_by("evaluation_id").agg("model").iter_rows())
-            else:
-                models |= {id_: [] for id_ in record.read(table, partition, ["evaluation_id"]).to_series()}
-    return dict(sorted(models.items()))
+            for row in record.read(table, partition, columns).unique().iter_rows(named=True):
+                models = answers.setdefault(row["evaluation_id"], {})
+                if "model" in row:
+                    models.setdefault(row["model"], set()).add(row["sample"] or "1")
+    return dict(sorted(answers.items()))
 
 
-def unknown_answer(models: dict[str, list[str]], topic: str, evaluation: str, model: str) -> str:
-    """Empty if there is such an evaluation, and it has an answer from the model if one is named."""
-    if evaluation not in models:
-        return f"{topic} has no evaluation '{evaluation}'{did_you_mean(evaluation, models)}"
-    if model and model not in models[evaluation]:
-        return f"{evaluation} has no answer from '{model}'{did_you_mean(model, models[evaluation])}"
+def unknown_answer(answers: StoredAnswers, exclusion: Decision) -> str:
+    """Why the exclusion fits nothing that is stored. It is empty if it does fit."""
+    evaluation, model, sample = exclusion.subject, exclusion.other, exclusion.value
+    if evaluation not in answers:
+        return f"{exclusion.topic} has no evaluation '{evaluation}'{did_you_mean(evaluation, answers)}"
+    models = answers[evaluation]
+    if model and model not in models:
+        return f"{evaluation} has no answer from '{model}'{did_you_mean(model, sorted(models))}"
+    if sample and sample not in models[model]:
+        return (
+            f"{evaluation} has no sample '{sample}' from '{model}', only {', '.join(sorted(models[model]))}"
+        )
     return ""

@@ -29,6 +29,7 @@ _NOT_WAITING = {
     "published": "is published already",
     "superseded": "has been re-scored since that preview. Preview it again",
     "withdrawn": "is excluded",
+    "withheld": "still holds something that an editor has removed. Run the topic again",
     "refused": "failed its checks, which no approval overrules",
 }
 _PREVIEW = """

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.terminal import HomeOption, say
+from ranking_pipeline.core.terminal import HomeOption, complain, say
 
 if TYPE_CHECKING:
     from ranking_pipeline.review.actions import Editor
@@ -111,6 +112,9 @@ def exclude(
     topic: Topic,
     evaluation: Annotated[str, typer.Argument(help="Its id, or its label, such as 2026-02-09.")],
     model: Annotated[str | None, typer.Option(help="Only this model's answer.")] = None,
+    sample: Annotated[
+        str, typer.Option(help="Only this one of the model's answers, if it gave several.")
+    ] = "",
     who: Who = "",
     why: Why = "",
     folder: HomeOption = None,
@@ -121,7 +125,7 @@ def exclude(
             "is empty. Leave it out to exclude the whole evaluation.", param_hint="--model"
         )
     editor = _editor(folder, who, why)
-    _apply(editor, editor.exclude(topic, evaluation, model or ""))
+    _apply(editor, editor.exclude(topic, evaluation, model or "", sample))
 
 
 @review.command()
@@ -193,7 +197,8 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
     from ranking_pipeline.cli.rankings import print_rankings
     from ranking_pipeline.cli.refresh import refresh
     from ranking_pipeline.cli.runner import open_runner
-    from ranking_pipeline.core.config.topics import topic_ids
+    from ranking_pipeline.core.config.decisions import KINDS
+    from ranking_pipeline.core.config.topics import load_topic, topic_ids
     from ranking_pipeline.defs.jobs import PUBLISHING_JOB
     from ranking_pipeline.review.audit import refused_rows
 
@@ -205,7 +210,14 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
         say(f"To take it back: ranking-pipeline review undo {' '.join(d.id for d in edit.made)}", "dim")
     home, changed = editor.home, [*edit.made, *edit.taken_back]
     topics = sorted({decision.topic for decision in changed})
-    to_score = {d.topic for d in changed if d.kind not in ("rename", "approve")} & set(topic_ids(home))
+    to_score, broken = {d.topic for d in changed if KINDS[d.kind].rescores} & set(topic_ids(home)), False
+    for topic in sorted(to_score):
+        try:
+            load_topic(home, topic)
+        except UserError as error:
+            # It cannot be scored again, but publishing still takes down what was removed.
+            complain(str(error))
+            to_score, broken = to_score - {topic}, True
     if to_score:
         _, succeeded = refresh(home, sorted(to_score), offline=True)
     else:
@@ -213,4 +225,4 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
             runner.run(PUBLISHING_JOB.name, offline=True)
         succeeded = not runner.failed
     print_rankings(home, topics, PRINTED_ROWS)
-    raise typer.Exit(0 if succeeded and not refused_rows(home, topics) else 1)
+    raise typer.Exit(0 if succeeded and not broken and not refused_rows(home, topics) else 1)

@@ -1,22 +1,104 @@
 """An editor's decisions, what they imply together, and where they contradict each other."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from ranking_pipeline.core.errors import did_you_mean
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.names import spelling_key
 
-DecisionKind = Literal["merge", "flag", "rename", "exclude", "approve"]
 FLAGS = ("closed", "wrong_location", "does_not_exist", "duplicate", "wrong_category", "inaccurate", "vague")
 NO_FLAG = "none"
+NOTES = ("who", "when", "why")
 _ID_LENGTH = 8
 
 
 @dataclass(frozen=True)
+class DecisionKind:
+    """A kind of decision and its file. To add one, give it an entry in KINDS and a command."""
+
+    file: str
+    # How a decision of this kind reads in messages.
+    words: Callable[["Decision"], str]
+    # The file's columns for a decision's subject, second subject and value.
+    subject: str
+    other: str = ""
+    value: str = ""
+    values: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    # Whether the subjects are names, which may be spelled in several ways, or ids, which may not.
+    about_names: bool = True
+    # What the value is called, if two values for one subject contradict each other.
+    single_value: str = ""
+    # Whether it can change a score. If not, publishing is enough to apply it.
+    rescores: bool = True
+    # Whether it takes something out of a ranking. That takes effect even while other rows are at fault.
+    removes: Callable[["Decision"], bool] = lambda decision: False
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for column in ("topic", self.subject, self.other, self.value) if column]
+
+    @property
+    def required(self) -> list[str]:
+        return [column for column in self.columns if column not in self.optional]
+
+
+def _exclusion_words(d: "Decision") -> str:
+    sample = f"sample {d.value} of " if d.value else ""
+    return f"exclude {sample}{d.other} in {d.subject}" if d.other else f"exclude all of {d.subject}"
+
+
+KINDS = {
+    "merge": DecisionKind(
+        "merges.csv",
+        lambda d: f"{d.value} merging '{d.subject}' and '{d.other}'",
+        subject="left",
+        other="right",
+        value="decision",
+        values=("accept", "reject"),
+    ),
+    "flag": DecisionKind(
+        "flags.csv",
+        lambda d: f"flag '{d.subject}' as {d.value}",
+        subject="name",
+        value="flag",
+        values=(*FLAGS, NO_FLAG),
+        single_value="flag",
+        removes=lambda d: d.value != NO_FLAG,
+    ),
+    "rename": DecisionKind(
+        "renames.csv",
+        lambda d: f"show '{d.subject}' as '{d.value}'",
+        subject="name",
+        value="display_name",
+        single_value="display name",
+        rescores=False,
+    ),
+    "exclude": DecisionKind(
+        "exclusions.csv",
+        _exclusion_words,
+        subject="evaluation_id",
+        other="model",
+        value="sample",
+        optional=("model", "sample"),
+        about_names=False,
+        removes=lambda d: True,
+    ),
+    "approve": DecisionKind(
+        "approvals.csv",
+        lambda d: f"approve {d.subject}",
+        subject="content_hash",
+        about_names=False,
+        rescores=False,
+    ),
+}
+
+
+@dataclass(frozen=True)
 class Decision:
-    kind: DecisionKind
+    kind: str
     topic: str
     subject: str
     other: str = ""
@@ -33,26 +115,48 @@ class Decision:
 
     @property
     def about(self) -> Hashable:
-        """Equal for decisions of which only one can stand."""
+        """It is equal for decisions of which only one can stand."""
         names = (self.subject, self.other)
+        if not KINDS[self.kind].about_names:
+            return self.kind, self.topic, names, self.value
         keys = frozenset(map(spelling_key, names))
         # A merge of two spellings of one name is about exactly those spellings.
-        exact = self.kind in ("exclude", "approve") or len(keys) == 1
-        return self.kind, self.topic, frozenset(names) if exact else keys
+        return self.kind, self.topic, frozenset(names) if len(keys) == 1 else keys
 
     @property
     def words(self) -> str:
-        return {
-            "merge": f"{self.value} merging '{self.subject}' and '{self.other}'",
-            "flag": f"flag '{self.subject}' as {self.value}",
-            "rename": f"show '{self.subject}' as '{self.value}'",
-            "exclude": f"exclude {f'{self.other} in' if self.other else 'all of'} {self.subject}",
-            "approve": f"approve {self.subject}",
-        }[self.kind]
+        return KINDS[self.kind].words(self)
 
     @property
     def row(self) -> str:
         return f"{self.file}, line {self.line}: {self.words}" if self.file else f"now: {self.words}"
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """Its row of its file, by column."""
+        kind = KINDS[self.kind]
+        cells = {kind.subject: self.subject, kind.other: self.other, kind.value: self.value}
+        notes = {note: getattr(self, note) for note in NOTES}
+        return {"topic": self.topic} | {column: cell for column, cell in cells.items() if column} | notes
+
+    @property
+    def fault(self) -> str:
+        """What keeps it from being a row of its file. It is empty if nothing does."""
+        kind = KINDS[self.kind]
+        if empty := [column for column in kind.required if not self.cells[column]]:
+            return f"'{empty[0]}' is empty"
+        if kind.values and self.value not in kind.values:
+            hint = did_you_mean(self.value, kind.values)
+            return f"{kind.value} is one of {', '.join(kind.values)}, not '{self.value}'{hint}"
+        if kind.other and self.value and not self.other:
+            return f"'{kind.value}' is given, so '{kind.other}' is needed too"
+        if kind.about_names and self.subject == self.other:
+            return f"'{self.subject}' is on both sides"
+        return ""
+
+    @property
+    def is_removal(self) -> bool:
+        return not self.fault and KINDS[self.kind].removes(self)
 
 
 class Merges:
@@ -115,7 +219,7 @@ class Merges:
 
 
 def contradictions(decisions: Sequence[Decision]) -> Iterator[str]:
-    """Among one topic's decisions, each with its rows."""
+    """The contradictions among one topic's decisions, each with its rows."""
     merges = Merges(decisions)
     for rejection in merges.rejections:
         if chain := merges.chain(rejection.subject, rejection.other):
@@ -123,11 +227,11 @@ def contradictions(decisions: Sequence[Decision]) -> Iterator[str]:
             yield with_rows(cause, [*chain, rejection])
     by_name = defaultdict(list)
     for decision in decisions:
-        if decision.kind in ("flag", "rename"):
+        if KINDS[decision.kind].single_value:
             by_name[decision.about].append(decision)
     for first, *others in by_name.values():
         if any(other.value != first.value for other in others):
-            what = "flag" if first.kind == "flag" else "display name"
+            what = KINDS[first.kind].single_value
             yield with_rows(f"'{first.subject}' has more than one {what}", [first, *others])
 
 

@@ -1,139 +1,114 @@
 """The CSV files in `review/`, read as one ledger of decisions."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, DecisionKind, contradictions
+from ranking_pipeline.core.config.decisions import KINDS, NOTES, Decision, DecisionKind, contradictions
 from ranking_pipeline.core.config.topics import topic_ids
-from ranking_pipeline.core.errors import UserError, did_you_mean, refuse_if_any
-from ranking_pipeline.core.files import read_bytes
+from ranking_pipeline.core.errors import UserError, refuse_if_any
+from ranking_pipeline.core.files import decode, read_bytes
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.plain_text import from_spreadsheet
 from ranking_pipeline.core.sheets import Sheet, header_key, read_sheet
+from ranking_pipeline.core.sheets.reader import Row
 
-__all__ = ["NOTES", "REVIEW_FILES", "Decision", "Ledger", "ReviewFile", "load_decisions", "read_ledger"]
+__all__ = ["Decision", "Ledger", "load_decisions", "read_ledger", "read_review_file", "review_paths"]
 
-NOTES = ("who", "when", "why")
 _SYNONYMS = {"accepted": "accept", "rejected": "reject"}
-
-
-@dataclass(frozen=True)
-class ReviewFile:
-    """Which of a file's columns hold a decision's subject, second subject and value."""
-
-    name: str
-    subject: str
-    other: str = ""
-    value: str = ""
-    values: tuple[str, ...] = ()
-    optional: tuple[str, ...] = ()
-
-    @property
-    def columns(self) -> list[str]:
-        return [column for column in ("topic", self.subject, self.other, self.value) if column]
-
-    @property
-    def required(self) -> list[str]:
-        return [column for column in self.columns if column not in self.optional]
-
-    def path(self, home: Home) -> Path:
-        """In any letter case, and also if it was saved as a workbook."""
-        names = (self.name, Path(self.name).with_suffix(".xlsx").name)
-        found = sorted(path for path in home.review.glob("*") if path.name.lower() in names)
-        if len(found) > 1:
-            raise UserError(
-                f"{found[0]} and {found[1].name} hold the same kind of decision. Keep one of them."
-            )
-        return found[0] if found else home.review / self.name
-
-    def read(self, data: bytes, source: str) -> Sheet:
-        sheet = read_sheet(data, source, self.columns)
-        if sheet.header and (missing := [column for column in self.required if column not in sheet.keys]):
-            raise UserError(f"{source}, line {sheet.header_line}: no column for {', '.join(missing)}")
-        return sheet
-
-    def fault(self, decision: Decision) -> str:
-        """What keeps a decision from being a row of this file; empty if nothing."""
-        cells = self.cells(decision)
-        if empty := [column for column in self.required if not cells[column]]:
-            return f"'{empty[0]}' is empty"
-        if self.values and decision.value not in self.values:
-            hint = did_you_mean(decision.value, self.values)
-            return f"{self.value} is one of {', '.join(self.values)}, not '{decision.value}'{hint}"
-        if decision.kind == "merge" and decision.subject == decision.other:
-            return f"'{decision.subject}' is on both sides"
-        return ""
-
-    def cells(self, decision: Decision) -> dict[str, str]:
-        columns = ("topic", self.subject, self.other, self.value, *NOTES)
-        fields = ("topic", "subject", "other", "value", *NOTES)
-        return {
-            column: getattr(decision, name) for column, name in zip(columns, fields, strict=True) if column
-        }
-
-
-REVIEW_FILES: dict[DecisionKind, ReviewFile] = {
-    "merge": ReviewFile("merges.csv", "left", "right", "decision", ("accept", "reject")),
-    "flag": ReviewFile("flags.csv", "name", value="flag", values=(*FLAGS, NO_FLAG)),
-    "rename": ReviewFile("renames.csv", "name", value="display_name"),
-    # With no model, the whole evaluation is excluded.
-    "exclude": ReviewFile("exclusions.csv", "evaluation_id", "model", optional=("model",)),
-    "approve": ReviewFile("approvals.csv", "content_hash"),
-}
 
 
 @dataclass
 class Ledger:
-    """Every row, by topic. Those of a topic that has problems are not to be applied."""
+    """Every row that could be read, by topic. `general_problems` are those that belong to no one topic."""
 
     by_topic: dict[str, list[Decision]] = field(default_factory=lambda: defaultdict(list))
+    general_problems: list[str] = field(default_factory=list)
 
     @property
     def decisions(self) -> list[Decision]:
         return [decision for decisions in self.by_topic.values() for decision in decisions]
 
     def problems(self, topic: str) -> list[str]:
+        """While a topic has any, it is not scored again, and only its removals take effect."""
         decisions = self.by_topic.get(topic, [])
         return _faults(decisions) or list(contradictions(decisions))
 
 
-def read_ledger(home: Home) -> Ledger:
-    """Raises only for what cannot be laid at one topic's door."""
+def read_ledger(home: Home, *, strict: bool = True) -> Ledger:
+    """A general problem raises an error, unless `strict` is off."""
     ledger, topics = Ledger(), {topic.casefold(): topic for topic in topic_ids(home)}
-    for kind, file in REVIEW_FILES.items():
-        if (path := file.path(home)).exists():
-            for row in file.read(read_bytes(path), str(path)).rows:
-                cells = {column: from_spreadsheet(cell) for column, cell in row.cells.items()}
-                topic = topics.get(cells["topic"].casefold(), cells["topic"])
-                ledger.by_topic[topic].append(_decision(kind, topic, cells, str(path), row.line))
-    refuse_if_any(_faults(ledger.by_topic.get("", [])))
+    for name, kind in KINDS.items():
+        paths = review_paths(home, kind)
+        if len(paths) > 1:
+            ledger.general_problems.append(
+                f"{paths[0]} and {paths[1].name} hold the same kind of decision. Keep one of them."
+            )
+        for path in paths:
+            try:
+                rows = read_review_file(kind, read_bytes(path), path).rows
+            except UserError as error:
+                ledger.general_problems.append(str(error))
+                rows = list(_rows_that_can_be_read(kind, path))
+            for row in rows:
+                decision = _decision(name, row, path, topics)
+                ledger.by_topic[decision.topic].append(decision)
+    ledger.general_problems += _faults(ledger.by_topic.pop("", []))
+    if strict:
+        refuse_if_any(ledger.general_problems)
     return ledger
 
 
 def load_decisions(home: Home, topic: str | None = None) -> list[Decision]:
-    """One topic's, refused if they are at fault; or every well-formed row, with no word on conflicts."""
+    """One topic's decisions, which must have no problems. With no topic, every well-formed row."""
     ledger = read_ledger(home)
     if topic is None:
-        return [decision for decision in ledger.decisions if not _faults([decision])]
+        return [decision for decision in ledger.decisions if not decision.fault]
     refuse_if_any(ledger.problems(topic))
     return ledger.by_topic[topic]
 
 
-def _decision(kind: DecisionKind, topic: str, cells: dict[str, str], path: str, line: int) -> Decision:
-    file = REVIEW_FILES[kind]
-    subject, other, value = (cells.get(column, "") for column in (file.subject, file.other, file.value))
-    if file.values:
+def review_paths(home: Home, kind: DecisionKind) -> list[Path]:
+    """A file's name may be in any letter case, and it may have been saved as a workbook."""
+    names = (kind.file, Path(kind.file).with_suffix(".xlsx").name)
+    return sorted(path for path in home.review.glob("*") if path.name.lower() in names)
+
+
+def read_review_file(kind: DecisionKind, data: bytes, path: Path) -> Sheet:
+    sheet = read_sheet(data, str(path), kind.columns)
+    if sheet.header and (missing := [column for column in kind.required if column not in sheet.keys]):
+        raise UserError(f"{path}, line {sheet.header_line}: no column for {', '.join(missing)}")
+    return sheet
+
+
+def _rows_that_can_be_read(kind: DecisionKind, path: Path) -> Iterator[Row]:
+    """Reads a spoilt file line by line, so that one stray comma or quote holds back no other removal."""
+    header = ""
+    with suppress(UserError):
+        for number, line in enumerate(decode(read_bytes(path), str(path)).split("\n"), 1):
+            # A line that leaves a quote open is closed, since the rest of its cell can only be a note.
+            whole = line.rstrip("\r") + '"' * (line.count('"') % 2)
+            with suppress(UserError):
+                sheet = read_review_file(kind, f"{header}{whole}\n".encode(), path)
+                header = header or (f"{whole}\n" if sheet.header else "")
+                yield from (replace(row, line=number) for row in sheet.rows)
+
+
+def _decision(name: str, row: Row, path: Path, topics: dict[str, str]) -> Decision:
+    kind, cells = KINDS[name], {column: from_spreadsheet(cell) for column, cell in row.cells.items()}
+    topic = topics.get(cells["topic"].casefold(), cells["topic"])
+    subject, other, value = (cells.get(column, "") for column in (kind.subject, kind.other, kind.value))
+    if kind.values:
         value = _SYNONYMS.get(header_key(value), header_key(value) or value)
-    if kind == "approve":
+    if kind.subject == "content_hash":
         subject = subject.lower()
-    if kind == "exclude" and subject.casefold().startswith(f"{topic.casefold()}__"):
+    if kind.subject == "evaluation_id" and subject.casefold().startswith(f"{topic.casefold()}__"):
         subject = topic + subject[len(topic) :]
     who, when, why = (cells.get(note, "") for note in NOTES)
-    return Decision(kind, topic, subject, other, value, who, when, why, path, line)
+    return Decision(name, topic, subject, other, value, who, when, why, str(path), row.line)
 
 
 def _faults(decisions: list[Decision]) -> list[str]:
-    return [
-        f"{d.file}, line {d.line}: {fault}" for d in decisions if (fault := REVIEW_FILES[d.kind].fault(d))
-    ]
+    return [f"{d.file}, line {d.line}: {d.fault}" for d in decisions if d.fault]

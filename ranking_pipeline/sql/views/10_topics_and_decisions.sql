@@ -13,3 +13,12 @@ SELECT * EXCLUDE (in_force, sequence)
 FROM decision_log
 QUALIFY in_force AND sequence = max(sequence) OVER (PARTITION BY topic, kind, subject, other, value);
 COMMENT ON VIEW decisions IS 'One row per review decision that is in force.';
+
+CREATE VIEW excluded_answers AS
+SELECT
+    topic, subject AS evaluation_id, nullif(other, '') AS model, nullif(value, '') AS sample,
+    who, why, recorded_at AS removed_at
+FROM decisions
+WHERE kind = 'exclude';
+COMMENT ON VIEW excluded_answers IS
+    'One row per exclusion in force. With no sample it covers all of the model''s answers, and with no model the whole evaluation.';

@@ -1,0 +1,126 @@
+"""A person's removal takes effect at the next publication, whatever else fails."""
+
+import shutil
+
+import pytest
+
+from ranking_pipeline.cli.rankings import print_rankings
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.publish.publisher import is_behind, publish
+from ranking_pipeline.review.actions import Editor
+from ranking_pipeline_tests.homes import (
+    add_answers,
+    new_home,
+    query,
+    ranking,
+    score_and_publish,
+    write_review,
+    write_topic,
+)
+
+FIRST, SECOND = "t__en__2026-01-05", "t__en__2026-01-12"
+FLAGS = "topic,name,flag,why\n"
+GHOST = "t,ghostline,does_not_exist,made up\n"
+STATUS = "SELECT state, evaluation_id, taken_down_evaluation_id, cause, correction FROM ranking_status"
+VIEWS = ("published_rankings", "current_rankings", "rank_history", "model_contributions")
+
+
+@pytest.fixture(scope="module")
+def two_weeks(tmp_path_factory):
+    """In the second week the models agree on nothing but Ghostline."""
+    home = new_home(tmp_path_factory.mktemp("two_weeks"))
+    write_topic(home, "t")
+    add_answers(home, "t", dict.fromkeys("ab", ("Velmora", "Brumo")))
+    add_answers(home, "t", {"a": ["Ghostline", "Velmora"], "b": ["Ghostline", "Brumo"]}, day="2026-01-12")
+    score_and_publish(home)
+    return home
+
+
+@pytest.fixture
+def home(two_weeks, tmp_path):
+    return Home.find(shutil.copytree(two_weeks.root, tmp_path / "home"))
+
+
+def evaluations_shown(home):
+    return query(home, " UNION ".join(f"SELECT evaluation_id FROM {view}" for view in VIEWS) + " ORDER BY 1")
+
+
+def test_a_flag_falls_back_whether_the_correction_is_unscored_or_refused_and_can_be_undone(home, capsys):
+    before = ranking(home, "t")
+    write_review(home, "flags.csv", FLAGS + GHOST)
+    publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "item_flagged", "not_scored")]
+    assert evaluations_shown(home) == [(FIRST,)]
+    score_and_publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "item_flagged", "refused")]
+    assert evaluations_shown(home) == [(FIRST,)]
+    assert query(home, "SELECT name, flag, why FROM removals") == [("Ghostline", "does_not_exist", "made up")]
+    print_rankings(home, ["t"])
+    printed = capsys.readouterr().out
+    assert f"what is left does not pass the checks. {FIRST} is shown instead." in printed
+    assert "Ghostline" not in printed
+    write_review(home, "flags.csv", FLAGS)
+    publish(home)
+    assert query(home, STATUS) == [("current", SECOND, None, None, None)]
+    assert ranking(home, "t") == before
+
+
+def test_a_correction_that_waits_for_approval_withdraws_the_ranking_until_then(home):
+    write_topic(home, "t", approval="editor")
+    write_review(home, "flags.csv", FLAGS + "t,Brumo,closed,\n")
+    score_and_publish(home)
+    assert query(home, STATUS) == [("withdrawn", None, SECOND, "item_flagged", "waiting")]
+    assert evaluations_shown(home) == []
+    [(waiting,)] = query(
+        home, "SELECT content_hash FROM snapshot_status WHERE is_current AND evaluation_id = ?", SECOND
+    )
+    write_review(home, "approvals.csv", f"topic,content_hash\nt,{waiting}\n")
+    publish(home)
+    assert query(home, STATUS) == [("current", SECOND, None, None, None)]
+    assert query(home, "SELECT evaluation_id FROM taken_down") == [(FIRST,)]
+
+
+def test_an_excluded_answer_or_evaluation_goes_with_no_re_score(home):
+    write_review(home, "exclusions.csv", f"topic,evaluation_id,model\nt,{SECOND},a\n")
+    publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "answer_excluded", "not_scored")]
+    Editor(home, "editor", "a test run").exclude("t", "2026-01-05", "")
+    score_and_publish(home)
+    assert query(home, STATUS) == [("withdrawn", None, SECOND, "answer_excluded", "refused")]
+    assert query(home, "SELECT cause, why FROM taken_down WHERE evaluation_id = ?", FIRST) == [
+        ("evaluation_excluded", "a test run")
+    ]
+    assert evaluations_shown(home) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"topics/t.toml": "method = ", "settings.toml": "[nonsense"},
+        {"review/flags.csv": FLAGS + "t,Brumo,clsed,\n,Velmora,closed,\n" + GHOST},
+        {"review/flags.csv": FLAGS + "t,Ghostline,none,\n" + GHOST, "review/merges.csv": "no,header\n"},
+        {"review/flags.csv": f'Ours\n{FLAGS}t,Brumo,closed,shut, for good\nt,Other,closed,"open\n{GHOST}'},
+    ],
+    ids=[
+        "broken topic and settings",
+        "bad rows",
+        "contradiction and unreadable file",
+        "stray comma and quote",
+    ],
+)
+def test_a_removal_takes_effect_beside_broken_files(home, files):
+    write_review(home, "flags.csv", FLAGS + GHOST)
+    for name, text in files.items():
+        (home.root / name).write_text(text, encoding="utf-8")
+    assert publish(home)
+    assert [name for _, name, _ in ranking(home, "t")] == ["Velmora", "Brumo"]
+    assert not is_behind(home)
+
+
+def test_the_command_removes_beside_broken_files_and_a_spoilt_file_brings_nothing_back(home):
+    write_topic(home, "t", kynd="brand")
+    write_review(home, "merges.csv", "topic,left,right,decision\nt,A,B,acept\n,A,B,accept\n")
+    Editor(home, "editor").flag("t", "Ghostline", "does_not_exist")
+    write_review(home, "flags.csv", "nothing,useful\n")
+    publish(home)
+    assert evaluations_shown(home) == [(FIRST,)]
