@@ -66,7 +66,7 @@ class Budget:
 
     def why_stopped(self, account: str) -> str | None:
         with self._transaction() as ledger:
-            query = "SELECT min(reason) FROM stops WHERE run = ? AND account = ?"
+            query = "SELECT min(reason) FROM stops WHERE run = ? AND account IN (?, '')"
             reason: str | None = ledger.execute(query, (self.run, account)).fetchone()[0]
             return reason
 
@@ -88,6 +88,11 @@ class Budget:
                 f"{self._path}: {error}. Nothing is paid for without it. Restore it from a backup, or remove "
                 "it to count this month's spending from zero."
             ) from error
+
+
+def stop_run(home: Home, run: str) -> None:
+    """Keeps the rest of an interrupted run, in whatever process, from starting a call."""
+    Budget(home, run).stop("", f"Stopped: the run was interrupted. {RESUME}")
 
 
 def dollars(usd: float) -> str:
