@@ -95,8 +95,16 @@ PLACE_LOOKUPS = Table(
         Column(
             "verdict",
             TEXT,
-            "What the look-up showed. `failed` flags nothing.",
-            one_of=("open", "temporarily_closed", "closed", "wrong_location", "does_not_exist", "failed"),
+            "What the look-up showed. `failed` flags nothing, and `town_unsure` is left to an editor.",
+            one_of=(
+                "open",
+                "temporarily_closed",
+                "closed",
+                "wrong_location",
+                "does_not_exist",
+                "failed",
+                "town_unsure",
+            ),
         ),
         Column("problem", TEXT, "Why the look-up failed; empty if it did not."),
         Column("cost_usd", NUMBER, "What it cost, at the price in the settings.", nullable=True),

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from ranking_pipeline.core.calls.reply import error_message
 from ranking_pipeline.core.config.services import PlacesSettings
 from ranking_pipeline.core.http import Exchange, amount_at, exchange, list_at, text_at
 from ranking_pipeline.names import same_entity
+from ranking_pipeline.panel.places.towns import towns_of, whereabouts
 
 _DEADLINE_S = 30
 # A chain's open branch may come after its closed one.
@@ -24,9 +24,10 @@ _NOT_OPEN = {
     "FUTURE_OPENING": "temporarily_closed",
     "CLOSED_PERMANENTLY": "closed",
 }
-_BEST_FIRST = ("open", "temporarily_closed", "closed", "wrong_location")
+TOWN_UNSURE = "town_unsure"
+_ELSEWHERE = {"outside": "wrong_location", "unsure": TOWN_UNSURE}
+_BEST_FIRST = ("open", "temporarily_closed", "closed", TOWN_UNSURE, "wrong_location")
 _BRANCH = re.compile(r" [-–—|] |[(（]")
-_US_STATE = re.compile(r", ([A-Z]{2})(?: \d{5})?(?:, USA)?$")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ async def search(
     client: httpx.AsyncClient, settings: PlacesSettings, key: str, name: str, town: str, language: str
 ) -> Exchange:
     fields = (*_FIELDS, *(_DEARER_FIELDS if settings.keep_details else ()))
-    query = {"textQuery": f"{name}, {_towns(town)[0]}", "languageCode": language, "pageSize": _RESULTS}
+    query = {"textQuery": f"{name}, {towns_of(town)[0]}", "languageCode": language, "pageSize": _RESULTS}
     return await exchange(
         client,
         f"{settings.base_url}/places:searchText",
@@ -70,23 +71,9 @@ def judge(got: Exchange, name: str, town: str) -> Finding:
     )
 
 
-def is_in_town(address: str, town: str) -> bool:
-    # The first part is the street, and Buffalo Avenue is not in Buffalo.
-    after_street = _words(address.partition(",")[2] or address)
-    for candidate in _towns(town):
-        name = _words(candidate.partition(",")[0])
-        # Chinese and Japanese addresses have no spaces, and 北京东路 is a road in Shanghai.
-        unspaced = not name.isascii() and re.search(f"{name}(?!.?[路街道])", _words(address))
-        found = unspaced or f" {name} " in f" {after_street} "
-        states = {match[1] for text in (candidate, address) if (match := _US_STATE.search(text))}
-        if found and len(states) < 2:
-            return True
-    return False
-
-
 def _finding(place: Any, town: str) -> Finding:
     address, status = text_at(place, "formattedAddress"), text_at(place, "businessStatus")
-    verdict = "wrong_location" if address and not is_in_town(address, town) else _NOT_OPEN.get(status, "open")
+    verdict = _ELSEWHERE.get(whereabouts(address, town) if address else "") or _NOT_OPEN.get(status, "open")
     reviews = amount_at(place, "userRatingCount")
     details = {
         "address": address,
@@ -104,12 +91,3 @@ def _is_called(place: Any, name: str) -> bool:
         for one in {name, _BRANCH.split(name)[0].strip() or name}
         for other in {theirs, _BRANCH.split(theirs)[0].strip() or theirs}
     )
-
-
-def _towns(town: str) -> list[str]:
-    return [part.strip() for part in town.split("/")]
-
-
-def _words(text: str) -> str:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return " ".join("st" if word == "saint" else word for word in re.findall(r"\w+", plain))

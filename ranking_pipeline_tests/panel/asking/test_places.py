@@ -8,8 +8,9 @@ from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
-from ranking_pipeline.panel.places.google import is_in_town, judge
+from ranking_pipeline.panel.places.google import judge
 from ranking_pipeline.panel.places.lookups import look_up_places, place_details
+from ranking_pipeline.panel.places.towns import whereabouts
 from ranking_pipeline.panel.tables import FLAGGED_ENTRIES
 from ranking_pipeline_tests.chat_server import Response, error
 from ranking_pipeline_tests.homes import PIZZERIAS, add_answers, write_review, write_topic
@@ -113,17 +114,36 @@ def test_a_reply_of_another_shape_is_no_proof_that_a_place_is_missing(value):
 
 
 @pytest.mark.parametrize(
-    ("address", "town", "inside"),
+    ("address", "town", "expected"),
     [
-        ("1 Main St, Portland, OR 97201, USA", "Portland, ME", False),
-        ("1 Main St, Portland, ME 04101, USA", "Portland, Maine", True),
-        ("1 Main St, Yorktown, VA", "York", False),
-        ("1 Main St, Amherst, NY 14226", "Buffalo, NY / Amherst, NY", True),
-        ("1 Main St, St. Louis, MO 63101", "Saint Louis", True),
-        ("Seeweg 1, 8001 Zürich, Switzerland", "zurich", True),
-        ("中国北京市东城区前门大街1号", "北京", True),
-        ("中国上海市黄浦区北京东路1号", "北京", False),
+        ("1 Main St, Portland, OR 97201, USA", "Portland, ME", "outside"),
+        ("1 Main St, Portland, ME 04101, USA", "Portland, Maine", "inside"),
+        ("1 Main St, Yorktown, VA", "York", "unsure"),
+        ("1 Main St, Amherst, NY 14226", "Buffalo, NY / Amherst, NY", "inside"),
+        ("1 Main St, Amherst, NY 14226", "Buffalo, NY", "unsure"),
+        ("1 Main St, Rochester, NY 14604, USA", "Buffalo", "outside"),
+        ("1 Main St, St. Louis, MO 63101", "Saint Louis", "inside"),
+        ("1 Main St, Brooklyn, NY 11201, USA", "New York", "unsure"),
+        ("1 Main St, Staten Island, NY 10301, USA", "New York, NY", "unsure"),
+        ("1 Main St, Hoboken, NJ 07030, USA", "New York, NY", "unsure"),
+        ("1 Main St, New York, NY 10011, USA", "Chelsea", "unsure"),
+        ("1 Main St, New York, NY 10011, USA", "NYC", "inside"),
+        ("1 Main St, Chicago, IL 60601, USA", "Rome, Italy", "outside"),
+        ("Via Verde, 1, 00186 Roma RM, Italy", "Rome", "inside"),
+        ("Via Verde, 1, 00054 Fregene RM, Italy", "Rome, Italy", "unsure"),
+        ("Via Verde, 1, 20121 Milano MI, Italy", "Rome", "outside"),
+        ("Seeweg 1, 80331 München, Germany", "Munich", "inside"),
+        ("Seeweg 1, 8001 Zürich, Switzerland", "zurich", "inside"),
+        ("1 King St, Newtown NSW 2042, Australia", "Sydney", "unsure"),
+        ("中国北京市东城区前门大街1号", "北京", "inside"),
+        ("中国北京市东城区前门大街1号", "Beijing", "inside"),
+        ("中国上海市黄浦区北京东路1号", "北京", "outside"),
     ],
 )
-def test_towns(address, town, inside):
-    assert is_in_town(address, town) == inside
+def test_towns(address, town, expected):
+    assert whereabouts(address, town) == expected
+
+
+def test_a_closed_place_that_may_be_in_another_town_is_not_flagged():
+    found = {"places": [place("La Nova", "CLOSED_PERMANENTLY", "1 Main St, Brooklyn, NY 11201, USA")]}
+    assert judge(Exchange(200, "", found), "La Nova", "New York").verdict == "town_unsure"
