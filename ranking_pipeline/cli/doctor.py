@@ -8,6 +8,7 @@ from ranking_pipeline.core.calls.budget import Budget, dollars
 from ranking_pipeline.core.calls.catalogue import look_up
 from ranking_pipeline.core.calls.quotes import Account, account_name, may_bill, open_accounts, require_keys
 from ranking_pipeline.core.calls.reply import error_message
+from ranking_pipeline.core.config.misnamed import misnamed_files
 from ranking_pipeline.core.config.panels import OPENROUTER_KEY, ChatModel, load_panel, panel_ids
 from ranking_pipeline.core.config.settings import Settings, load_settings
 from ranking_pipeline.core.config.topics import load_topics
@@ -22,6 +23,7 @@ def examine(home: Home, offline: bool) -> list[Note]:
     settings, topics = load_settings(home), load_topics(home)
     notes = [Note("ok", f"Topics that load: {len(topics.by_id)}")]
     notes += [Note("problem", problem) for problem in topics.problems.values()]
+    notes += [Note("problem", message) for message in misnamed_files(home)]
     models: list[tuple[str, ChatModel]] = []
     for doctor, own in doctors(topics):
         for topic in own:

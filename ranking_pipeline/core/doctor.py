@@ -36,6 +36,10 @@ class Alert:
     key: str
     text: str
 
+    @classmethod
+    def of(cls, text: str) -> "Alert":
+        return cls(digest(text)[:16], text)
+
 
 class Doctor(Generic[OwnTopic]):
     """A method overrides what applies to it. It is given only its own topics, and none that is retired."""
@@ -85,4 +89,4 @@ def overdue(home: Home, topic: TopicBase, snapshots: Table, every: timedelta) ->
         last = max(passed["evaluated_at"].dt.date(), default=None)
         if last and last + every <= limit:
             text = f"{partition} is overdue: it was last refreshed on {last}, and was due on {last + every}."
-            yield Alert(digest(text)[:16], text)
+            yield Alert.of(text)

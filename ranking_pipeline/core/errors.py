@@ -1,9 +1,10 @@
 """Failures that a user can mend."""
 
+import re
 from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
 
 SHOWN_PROBLEMS = 10
+_ALIKE = 70
 
 
 class UserError(Exception):
@@ -18,10 +19,31 @@ def refuse_if_any(problems: Sequence[str]) -> None:
 
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:
-    """A part of a long name is a better lead than a short name that looks like it."""
-    by_case = {name.casefold(): name for name in known}
-    longer = [name for folded, name in by_case.items() if typed and typed.casefold() in folded]
-    close = sorted(longer, key=len) or [
-        by_case[name] for name in get_close_matches(typed.casefold(), by_case)
-    ]
-    return f" (did you mean '{close[0]}'?)" if close else ""
+    meant = closest(typed, known)
+    return f" (did you mean '{meant}'?)" if meant else ""
+
+
+def closest(typed: str, known: Iterable[str], *, typos_only: bool = False) -> str | None:
+    """The name that is a typo away, else one that has the typed words, else one that is much alike."""
+    # Every command imports this module, and few need a hint.
+    from rapidfuzz import fuzz
+    from rapidfuzz.distance import OSA
+
+    names, typed = sorted(set(known), key=lambda name: (len(name), name)), typed.casefold()
+    typos = min(2, len(typed) // 3)
+    fitting = [name for name in names if OSA.distance(typed, name.casefold()) <= typos]
+    if not fitting and not typos_only:
+        fitting = [name for name in names if has_words(name, typed)]
+        fitting = fitting or [name for name in names if fuzz.ratio(typed, name.casefold()) >= _ALIKE]
+    return max(fitting, key=lambda name: fuzz.ratio(typed, name.casefold()), default=None)
+
+
+def has_words(name: str, typed: str) -> bool:
+    """Whether each typed word begins a word of the name, or is a typo of one."""
+    theirs, ours = (re.findall(r"[^\W_]+", text.casefold()) for text in (name, typed))
+    return bool(ours) and all(
+        # Chinese has no spaces between its words.
+        any(word.startswith(part) or (part in word and not part.isascii()) for word in theirs)
+        or closest(part, theirs, typos_only=True)
+        for part in ours
+    )

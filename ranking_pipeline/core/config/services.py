@@ -1,5 +1,7 @@
 """Settings of the paid services."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from ranking_pipeline.core.config.panels import BaseUrl, Dollars, VariableName
@@ -32,6 +34,8 @@ class SpendingSettings(Strict):
 class AlertSettings(Strict):
     # A webhook's address is its password, so it is kept with the keys.
     webhook_url_env: VariableName = "RANKING_WEBHOOK_URL"
+    # Left unset, it is told from the address.
+    webhook_format: Literal["slack", "discord", "teams"] | None = None
     overdue_after_days: int = Field(2, ge=1)
 
 

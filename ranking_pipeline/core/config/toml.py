@@ -15,7 +15,7 @@ from pydantic import (
     field_validator,
 )
 
-from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.errors import UserError, closest, has_words
 from ranking_pipeline.core.files import decode, read_bytes
 
 MAX_TOML_BYTES = 1 << 20
@@ -28,7 +28,7 @@ Language = Annotated[str, StringConstraints(pattern=_LANGUAGE_PATTERN)]
 Model = TypeVar("Model", bound=BaseModel)
 
 # What the line looks like when a file that was typed by hand does not parse.
-_SLIPS = (
+_TYPING_MISTAKES = (
     (r"=\s*[“”‘’„]", 'Use straight quotes ("), not curly ones.'),
     (r"^[^\"'#]*[\xa0\u3000\u200b]", "The line holds a no-break or invisible space: type it again."),
     (r"=\s*(True|False|TRUE|FALSE)\b", "Write true and false in lower case."),
@@ -79,7 +79,7 @@ def _text(path: Path) -> str:
 def _advice(text: str, message: str) -> str:
     at = re.search(r"line (\d+)", message)
     line = text.split("\n")[int(at[1]) - 1] if at else text.rpartition("\n")[2]
-    return next((f". {advice}" for pattern, advice in _SLIPS if re.search(pattern, line)), "")
+    return next((f". {advice}" for pattern, advice in _TYPING_MISTAKES if re.search(pattern, line)), "")
 
 
 def _describe(model: type[BaseModel], path: Path, kind: str, at: tuple[int | str, ...], message: str) -> str:
@@ -88,7 +88,7 @@ def _describe(model: type[BaseModel], path: Path, kind: str, at: tuple[int | str
         return f"{path}: the key '{key}' is missing"
     where = f"{path}{_line_of(at, path)}"
     if kind == "extra_forbidden":
-        return f"{where}: unknown key '{key}'{did_you_mean(str(at[-1]), list(_keys_of(model)))}"
+        return f"{where}: unknown key '{key}'{_hint(model, at)}"
     if _LANGUAGE_PATTERN in message:
         message = "not a language code such as en, zh or pt-BR. Other keys go above the first [section]."
     return f"{where}: {key + ': ' if key else ''}{message.removeprefix('Value error, ')}"
@@ -108,10 +108,30 @@ def _line_of(at: tuple[int | str, ...], path: Path) -> str:
     return "" if position is None else f", line {text.count(chr(10), 0, position) + 1}"
 
 
-def _keys_of(annotation: object) -> Iterator[str]:
+def _hint(model: type[BaseModel], at: tuple[int | str, ...]) -> str:
+    """Suggests a key of the same table, or names the table that the key belongs in."""
+    *table, typed = (part for part in at if isinstance(part, str))
+    tables = dict(_tables_of(model, ()))
+    own = tables.pop(tuple(table), [])
+    if meant := closest(typed, own, typos_only=True):
+        return f" (did you mean '{meant}'?)"
+    elsewhere = {path: key for path, keys in tables.items() if (key := closest(typed, keys, typos_only=True))}
+    exact = [path for path, key in elsewhere.items() if key == typed]
+    by_words = [key for key in own if has_words(key, typed) or has_words(typed, key)]
+    if len(by_words) == 1 and not exact:
+        return f" (did you mean '{by_words[0]}'?)"
+    if paths := exact or list(elsewhere):
+        paths = [path for path in paths if len(path) == min(map(len, paths))]
+        places = [f"under [{'.'.join(path)}]" if path else "above the first [section]" for path in paths]
+        return f". '{elsewhere[paths[0]]}' belongs {' or '.join(places)}"
+    return f". The keys here are {', '.join(own)}" if own else ""
+
+
+def _tables_of(annotation: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+    """Each table's path and keys."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield path, list(annotation.model_fields)
         for name, field in annotation.model_fields.items():
-            yield name
-            yield from _keys_of(field.annotation)
+            yield from _tables_of(field.annotation, (*path, name))
     for inner in get_args(annotation):
-        yield from _keys_of(inner)
+        yield from _tables_of(inner, path)
