@@ -1,36 +1,22 @@
-"""The Dagster entry point: the assets, jobs, schedules and sensors of every module in `defs`."""
-
-import pkgutil
-from importlib import import_module
-from typing import Any
+"""The Dagster entry point. Assets, jobs and schedules are made from what each method declares."""
 
 import dagster as dg
 
-from ranking_pipeline import defs as package
+from ranking_pipeline.defs import agents, alerts, assets, measured, partitions, publishing, review, schedules
 from ranking_pipeline.defs.executor import chosen_executor
-from ranking_pipeline.defs.jobs import PANEL_JOB
 from ranking_pipeline.defs.resources import RunOptions
 
-_MODULES = [
-    import_module(f"{package.__name__}.{module.name}") for module in pkgutil.iter_modules(package.__path__)
-]
-
-
-def _all_of(kind: type) -> list[Any]:
-    # Dagster's own loader for these is still in preview.
-    found = {
-        id(value): value for module in _MODULES for value in vars(module).values() if isinstance(value, kind)
-    }
-    return list(found.values())
-
-
 defs = dg.Definitions(
-    assets=dg.load_assets_from_modules(_MODULES),
-    asset_checks=dg.load_asset_checks_from_modules(_MODULES),
-    jobs=_all_of(type(PANEL_JOB)),
-    schedules=_all_of(dg.ScheduleDefinition),
-    sensors=_all_of(dg.SensorDefinition),
-    resources={"options": RunOptions()},
+    assets=[
+        *assets.ASSETS,
+        *publishing.ASSETS,
+        partitions.TOPIC_FILES,
+        *dg.load_assets_from_modules([measured, agents]),
+    ],
+    jobs=[*assets.JOBS.values(), publishing.JOB, measured.MEASURED_JOB, agents.RESEARCH_JOB],
+    schedules=[*schedules.SCHEDULES, measured.monthly_measured_pages],
+    sensors=[partitions.topic_files, review.review_files, publishing.record_is_ahead, alerts.webhook_alerts],
+    resources={"options": RunOptions(), "record": assets.record_io_manager},
     executor=chosen_executor(),
 )
 

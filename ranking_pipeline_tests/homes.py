@@ -10,9 +10,10 @@ import tomli_w
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.queries import open_warehouse
-from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.commit import commit_run
 from ranking_pipeline.panel.imports.importing import import_answers, take_in_imports
-from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.panel.job import run_of
+from ranking_pipeline.panel.topic import PanelTopic, load_partition
 from ranking_pipeline.publish.publisher import publish
 
 COMMAND = str(Path(sys.executable).with_name("ranking-pipeline"))
@@ -76,6 +77,18 @@ def worked_examples(folder):
     add_answers(home, "pizza", PIZZERIAS, weights={"m3": 2})
     add_answers(home, "brands", BRANDS, weights={"a": 2})
     return home
+
+
+def panel_run(home, partition, caller=None):
+    run = run_of(home, *load_partition(home, partition))
+    run.caller = caller or run.caller
+    return run
+
+
+def commit_partition(home, partition):
+    """Scores what is pending, and returns where the partition's newest evaluation stands."""
+    commit_run(run := panel_run(home, partition))
+    return run.states[partition]
 
 
 def score_and_publish(home):

@@ -1,6 +1,7 @@
 """The `ranking-pipeline` command: the `app` of every module in `commands`, and of every method."""
 
 import pkgutil
+import signal
 import sys
 from importlib import import_module
 
@@ -32,15 +33,17 @@ def build_app() -> typer.Typer:
 def run_job(home: Home, job: str, /, **options: object) -> bool:
     """The `JobRunner` that the methods' commands are handed."""
     from ranking_pipeline.cli.runner import open_runner
-    from ranking_pipeline.defs.jobs import PUBLISHING_JOB
+    from ranking_pipeline.core.jobs import PUBLISHING_JOB
 
     with open_runner(home) as runner:
         runner.run(job, **options)
-        runner.run(PUBLISHING_JOB.name)
+        runner.run(PUBLISHING_JOB)
     return not runner.failed
 
 
 def main() -> None:
+    # A request to end is taken like Ctrl-C, so that replies under way are stored first.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         build_app()()
     except (UserError, OSError) as error:

@@ -1,38 +1,52 @@
-"""The order of a refresh from the command line: each partition, the measured pages, then one publication."""
+"""A refresh from the command line: the runs that are needed, then one publication."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from ranking_pipeline.cli.runner import open_runner
+from ranking_pipeline.cli.runner import Runner
+from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topic, load_topics
-from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.jobs import PUBLISHING_JOB, Job, Options, all_jobs
 from ranking_pipeline.core.terminal import complain
-from ranking_pipeline.defs.jobs import MEASURED_JOB, PANEL_JOB, PUBLISHING_JOB
-from ranking_pipeline.defs.partitions import sync_partitions
-from ranking_pipeline.measured.topic import MeasuredTopic
 from ranking_pipeline.panel.imports.importing import take_in_imports
-from ranking_pipeline.panel.topic import PanelTopic
+from ranking_pipeline.publish.publisher import is_behind
 from ranking_pipeline.review.audit import refused_rows
 
 
-def refresh(home: Home, names: Sequence[str], **options: object) -> tuple[list[str], bool]:
-    """The topics that it covered, and whether everything succeeded."""
-    topics = load_topics(home)
+def refresh(
+    runner: Runner, names: Sequence[str], *, offline: bool, new_evaluation: bool = False
+) -> list[str]:
+    """Refreshes the named topics, or all. Returns their ids; `runner.failed` says whether anything failed."""
+    home, topics = runner.home, load_topics(runner.home)
     for name in names:
-        if load_topic(home, name).retired:
+        if name not in topics.problems and load_topic(home, name).retired:
             complain(f"{name} is retired, so it is not refreshed.", "yellow")
-    panel = [topic for topic in topics.active(PanelTopic) if not names or topic.id in names]
-    measured = [topic for topic in topics.active(MeasuredTopic) if not names or topic.id in names]
-    partitions = [partition for topic in panel for partition in topic.partitions]
-    with open_runner(home) as runner:
-        for problem in [*([] if names else topics.problems.values()), *take_in_imports(home)]:
-            runner.fail(problem)
-        sync_partitions(runner.instance, topics)
-        runner.run_each(PANEL_JOB.name, partitions, **options)
-        if measured or any(topic.dataset for topic in panel):
-            complain("Measured pages", "dim")
-            runner.run(MEASURED_JOB.name, topics=list(names), **options)
-        complain("Publishing", "dim")
-        runner.run(PUBLISHING_JOB.name)
-        for problem in refused_rows(home, names):
-            runner.fail(problem)
-    return [topic.id for topic in (*panel, *measured)], not runner.failed
+    chosen = [topic for topic in topics.active(TopicBase) if not names or topic.id in names]
+    broken = [problem for topic, problem in topics.problems.items() if not names or topic in names]
+    for problem in [*broken, *take_in_imports(home)]:
+        runner.fail(problem)
+    options = Options(offline, new_evaluation, [topic.id for topic in chosen if names], imports_are_in=True)
+
+    def needed(job: Job, among: Sequence[TopicBase], options: Options) -> Sequence[str | None]:
+        return job.runs_needed(home, among, options) if job.runs_needed else []
+
+    launches = [
+        runner.launch(
+            job.name,
+            partition,
+            offline=offline,
+            new_evaluation=new_evaluation,
+            topics=[] if partition else list(options.topics),
+        )
+        for job in all_jobs()
+        for partition in needed(job, chosen, options)
+    ]
+    runner.run_all(launches)
+    if launches or not home.warehouse.exists() or is_behind(home) or not home.site.exists():
+        runner.run(PUBLISHING_JOB)
+    for problem in refused_rows(home, names):
+        runner.fail(problem)
+    # Asking again leaves a note of what is idle now, so that the next refresh need not find that out.
+    for job in all_jobs() if launches else ():
+        needed(job, chosen, replace(options, new_evaluation=False))
+    return [topic.id for topic in chosen]

@@ -1,146 +1,154 @@
-"""Runs the jobs from the command line, with their history in the home's Dagster instance."""
+"""Starts a command's Dagster runs, on all cores when there are several, and prints what they report.
+
+Dagster is imported only once there is a run to start, since that takes longer than all of an idle refresh.
+"""
 
 import multiprocessing
-import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+import os
+import signal
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import partial
 
-import dagster as dg
-import sqlalchemy
-from sqlalchemy.exc import DatabaseError
+from rich.console import Console
+from rich.progress import Progress
 
-from ranking_pipeline.cli.instance import instance_folder
+from ranking_pipeline.cli.launches import Finding, Launch, RunReport
+from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.scale_out import is_distributed
 from ranking_pipeline.core.terminal import complain
-from ranking_pipeline.definitions import job_named
-from ranking_pipeline.defs.paid import command_tags
-from ranking_pipeline.defs.resources import run_config
 
+# Starting a process takes about as long as this many runs.
+RUNS_WORTH_A_POOL = 3
+# Each process takes up to half a gigabyte.
+MOST_PROCESSES = 4
 RUNS_AT_ONCE_ON_WORKERS = 8
-# The event log has everything; the terminal gets only what went wrong.
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_WARNING_CHARS = 300
 
 
-@dataclass(frozen=True)
-class Launch:
-    job: str
-    config: dict[str, object]
-    tags: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Finding:
-    message: str
-    heading: str = ""
-    fails: bool = True
-
-
-@dataclass
 class Runner:
-    """Prints each failure and warning once."""
+    """Prints each failure and warning once. A warning takes one line, unless the command is verbose."""
 
-    home: Home
-    instance: dg.DagsterInstance
-    failed: bool = False
-    _said: set[str] = field(default_factory=set)
+    def __init__(self, home: Home, caller: Caller, verbose: bool, stack: ExitStack) -> None:
+        self.home, self.failed = home, False
+        self._caller, self._verbose, self._stack = caller, verbose, stack
+        self._pool: ProcessPoolExecutor | None = None
+        self._said: set[str] = set()
+
+    def launch(self, job: str, partition: str | None = None, /, **options: object) -> Launch:
+        return Launch(job, partition, options, self._caller.run, self._caller.started_at, self._verbose)
 
     def run(self, job: str, partition: str | None = None, /, **options: object) -> None:
-        self._report(_execute(self.instance, self._launch(job, options), partition))
+        self.run_all([self.launch(job, partition, **options)])
 
-    def run_each(self, job: str, partitions: Sequence[str], /, **options: object) -> None:
-        """A run per partition: one after another here, or several at once when workers take the steps."""
-        launch = self._launch(job, options)
-        with ExitStack() as stack:
-            results: Iterator[list[Finding]] = map(partial(_execute, self.instance, launch), partitions)
-            if is_distributed() and len(partitions) > 1:
-                # Processes, since two runs in threads deadlock while Dagster sets up their logging.
-                size = min(len(partitions), RUNS_AT_ONCE_ON_WORKERS)
-                pool = stack.enter_context(multiprocessing.get_context("spawn").Pool(size))
-                results = pool.imap(partial(_execute_apart, self.home, launch), partitions)
-                pool.close()
-                stack.push(lambda error, *_: None if error else pool.join())
-            for number, partition in enumerate(partitions, 1):
-                complain(f"[{number}/{len(partitions)}] {partition}", "dim")
-                self._report(next(results))
+    def run_all(self, launches: Sequence[Launch]) -> None:
+        """Raises KeyboardInterrupt if one of the runs was interrupted."""
+        console = Console(stderr=True)
+        with Progress(
+            console=console, transient=True, disable=self._verbose or not console.is_terminal
+        ) as bar:
+            task = bar.add_task(", ".join(dict.fromkeys(each.job for each in launches)), total=len(launches))
+            for report in self._reports(launches):
+                for finding in report.findings:
+                    self.say(finding)
+                if report.interrupted:
+                    raise KeyboardInterrupt
+                bar.advance(task)
 
     def fail(self, problem: str) -> None:
-        self._report([Finding(problem)])
+        self.say(Finding(problem.splitlines()))
 
-    def _launch(self, job: str, options: Mapping[str, object]) -> Launch:
-        return Launch(job, run_config(home_folder=str(self.home.root), **options) | _QUIET, command_tags())
+    def say(self, finding: Finding) -> None:
+        self.failed |= finding.fails
+        if not (lines := [line for line in finding.lines if line not in self._said]):
+            return
+        self._said.update(lines)
+        text = "\n".join(lines)
+        if not finding.fails and not self._verbose:
+            more = f" (and {len(lines) - 1} more; --verbose shows them)" if lines[1:] else ""
+            text = lines[0][:_WARNING_CHARS] + ("…" if lines[0][_WARNING_CHARS:] else "") + more
+        kind = "Failed" if finding.fails else "Warning"
+        complain(
+            f"{kind}, {finding.source}: {text}" if finding.source else text,
+            "red" if finding.fails else "yellow",
+        )
 
-    def _report(self, findings: list[Finding]) -> None:
-        for finding in findings:
-            self.failed |= finding.fails
-            if not self._said.issuperset(finding.message.splitlines()):
-                self._said.update(finding.message.splitlines())
-                complain(finding.heading + finding.message, "red" if finding.fails else "yellow")
-
-
-@sqlalchemy.event.listens_for(sqlalchemy.Engine, "connect")
-def _write_history_without_syncing(connection: object, _: object) -> None:
-    # Dagster would sync the disk several times per event, which is half of a run's time. Nothing rests on
-    # its history: if a power cut damages it, the folder can be deleted.
-    if isinstance(connection, sqlite3.Connection):
-        connection.execute("PRAGMA synchronous = OFF")
+    def _reports(self, launches: Sequence[Launch]) -> Iterator[RunReport]:
+        if is_distributed():
+            size = min(len(launches), RUNS_AT_ONCE_ON_WORKERS)
+        else:
+            size = min(os.cpu_count() or 1, MOST_PROCESSES) if len(launches) >= RUNS_WORTH_A_POOL else 1
+        if self._pool is None and size > 1:
+            # These are processes, since two runs in threads deadlock while Dagster sets up their logging.
+            self._pool = self._stack.enter_context(_process_pool(min(size, len(launches))))
+        if self._pool is None:
+            yield from (_execute(self.home, launch) for launch in launches)
+            return
+        # A run that covers many topics is the longest, so it starts first.
+        in_order = sorted(launches, key=lambda launch: launch.partition is not None)
+        for done in as_completed([self._pool.submit(_execute_in_pool, self.home, each) for each in in_order]):
+            try:
+                yield done.result()
+            except BrokenProcessPool as error:
+                raise UserError(
+                    "A process of this run was killed. What it stored is kept: run again."
+                ) from error
 
 
 @contextmanager
-def open_runner(home: Home) -> Iterator[Runner]:
+def open_runner(home: Home, caller: Caller | None = None, *, verbose: bool = False) -> Iterator[Runner]:
+    with ExitStack() as stack:
+        yield Runner(home, caller or Caller(), verbose, stack)
+
+
+def _execute(home: Home, launch: Launch) -> RunReport:
+    from ranking_pipeline.cli.execution import execute
+
+    if launch.verbose:
+        complain(f"Running {launch.subject}", "dim")
+    return execute(home, launch)
+
+
+@contextmanager
+def _process_pool(size: int) -> Iterator[ProcessPoolExecutor]:
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _prepare_process)
     try:
-        # Two processes that both create the instance's tables would collide.
-        with Record(home).lock("dagster"):
-            instance = dg.DagsterInstance.from_config(str(instance_folder(home)))
-        with instance:
-            yield Runner(home, instance)
-    except (DatabaseError, sqlite3.DatabaseError) as error:
-        raise UserError(
-            f"Dagster cannot keep its history: {getattr(error, 'orig', error)}. The record is intact. "
-            f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
-        ) from error
+        yield pool
+    except BaseException:
+        # Each process then stores the replies that are under way, and starts nothing new.
+        for process in set(multiprocessing.active_children()) - others:
+            process.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
-def _execute_apart(home: Home, launch: Launch, partition: str) -> list[Finding]:
-    with open_runner(home) as runner:
-        return _execute(runner.instance, launch, partition)
+_stop_asked = threading.Event()
 
 
-def _execute(instance: dg.DagsterInstance, launch: Launch, partition: str | None) -> list[Finding]:
-    job, config = launch.job, launch.config
-    result: dg.ExecuteInProcessResult | dg.JobExecutionResult
-    if is_distributed():
-        found_again = dg.build_reconstructable_job(job_named.__module__, job_named.__name__, (job,))
-        tags = launch.tags | ({"dagster/partition": partition} if partition else {})
-        result = dg.execute_job(found_again, instance, run_config=config, tags=tags)
-    else:
-        result = job_named(job).execute_in_process(
-            run_config=config, instance=instance, partition_key=partition, raise_on_error=False
-        )
-    findings = list(_findings(result, partition or job))
-    if not result.success and not any(finding.fails for finding in findings):
-        findings.append(
-            Finding(f"Failed: {partition or job}. The Dagster UI has the log of run {result.run_id}.")
-        )
-    return findings
+def _prepare_process() -> None:
+    # During a run Dagster has the signals. Between runs, they only keep the next one from starting.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: _stop_asked.set())
+    threading.Thread(target=_end_with_the_command, daemon=True).start()
 
 
-def _findings(result: dg.ExecuteInProcessResult | dg.JobExecutionResult, subject: str) -> Iterator[Finding]:
-    for check in result.get_asset_check_evaluations():
-        if not check.passed:
-            fails = check.severity == dg.AssetCheckSeverity.ERROR
-            name = f"{check.asset_key.to_user_string()}, check {check.check_name}"
-            yield Finding(
-                str(check.metadata["offenders"].value), f"{'Failed' if fails else 'Warning'}: {name}\n", fails
-            )
-    for event in result.get_step_failure_events():
-        failure = event.step_failure_data
-        if failure.user_failure_data:
-            yield Finding(failure.user_failure_data.description or "", f"Failed: {subject}\n")
-        elif failure.error and failure.error.cls_name != "DagsterAssetCheckFailedError":
-            cause = failure.error.cause or failure.error
-            yield Finding(cause.message.strip(), f"Failed: {subject}, {event.step_key}\n")
+def _end_with_the_command() -> None:
+    """A command that is killed outright must leave no process that goes on spending."""
+    if command := multiprocessing.parent_process():
+        command.join()
+        os._exit(1)
+
+
+def _execute_in_pool(home: Home, launch: Launch) -> RunReport:
+    import ranking_pipeline.cli.execution  # noqa: F401 (a signal during this slow import must stop the run too)
+
+    report = RunReport(interrupted=True) if _stop_asked.is_set() else _execute(home, launch)
+    if report.interrupted:
+        _stop_asked.set()
+    return report

@@ -14,6 +14,7 @@ from ranking_pipeline.core.method_list import METHOD_FOLDERS
 if TYPE_CHECKING:
     from ranking_pipeline.core.commands import CommandsPart
     from ranking_pipeline.core.config.topic_base import TopicPart
+    from ranking_pipeline.core.jobs import JobsPart
     from ranking_pipeline.core.pages.method_pages import SitePart
     from ranking_pipeline.core.proof import CertificatePart
     from ranking_pipeline.core.schema import TablesPart
@@ -36,6 +37,9 @@ class Method(Protocol):
 
     terminal: "TerminalPart"
     """How its rankings look in the terminal."""
+
+    jobs: "JobsPart"
+    """Its stages, which are its assets, and the jobs and schedules that run them."""
 
     site: "SitePart"
     """Its pages and downloads."""

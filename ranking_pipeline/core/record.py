@@ -78,6 +78,10 @@ class Record:
             )
         ]
 
+    def files_present(self, table: Table, scope: str) -> list[str]:
+        """The names of the files that are there. Unlike `files`, this changes when one is removed."""
+        return _listing(f"{self.root}/{table.name}/{scope}")
+
     def read(
         self, table: Table, scope: str | None = None, columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
@@ -206,7 +210,7 @@ class Record:
                 )
 
 
-def _listing(folder: Path) -> list[str]:
+def _listing(folder: Path | str) -> list[str]:
     try:
         return sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208
     except (FileNotFoundError, NotADirectoryError):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Protocol
+from weakref import WeakValueDictionary
 
 import polars as pl
 
@@ -59,11 +60,30 @@ class Table:
         return pl.DataFrame(list(rows), schema=self.schema)
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        if frame.schema == self.schema:
+            return frame
         if frame.is_empty():
             return self.frame()
         return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
 
     def validate(self, frame: pl.DataFrame) -> None:
+        """A frame that has passed is remembered, since an asset's check and its IO manager both ask."""
+        if self._passed.get(id(frame)) is frame or (frame.is_empty() and frame.schema == self.schema):
+            return
+        from pandera.errors import SchemaErrors
+
+        try:
+            self._pandera_schema.validate(frame, lazy=True)
+        except SchemaErrors as error:
+            raise SchemaError(self._offending_rows(frame, error.failure_cases)) from error
+        self._passed[id(frame)] = frame
+
+    @cached_property
+    def _passed(self) -> WeakValueDictionary[int, pl.DataFrame]:
+        return WeakValueDictionary()
+
+    @cached_property
+    def _pandera_schema(self) -> Any:
         import pandera.polars as pa
 
         def checks(column: Column) -> list[pa.Check]:
@@ -71,10 +91,7 @@ class Table:
             return [*in_range, *([pa.Check.isin(list(column.one_of))] if column.one_of else [])]
 
         columns = {c.name: pa.Column(c.dtype, checks(c), nullable=c.nullable) for c in self.columns}
-        try:
-            pa.DataFrameSchema(columns, unique=list(self.key) or None, strict=True).validate(frame, lazy=True)
-        except pa.errors.SchemaErrors as error:
-            raise SchemaError(self._offending_rows(frame, error.failure_cases)) from error
+        return pa.DataFrameSchema(columns, unique=list(self.key) or None, strict=True)
 
     def _offending_rows(self, frame: pl.DataFrame, failures: pl.DataFrame) -> str:
         naming = [name for name in self.key or self.schema.names()[:3] if name in frame.columns]

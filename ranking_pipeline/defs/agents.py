@@ -6,9 +6,9 @@ import dagster as dg
 
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.schema import Table
-from ranking_pipeline.defs.paid import budget_of
-from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.tables import Check, Outcome, table_asset
+from ranking_pipeline.core.stages import Check
+from ranking_pipeline.defs.resources import RunOptions, caller_of
+from ranking_pipeline.defs.tables import Outcome, table_asset
 from ranking_pipeline.measured.agents import tables
 from ranking_pipeline.measured.agents.asking import Asked, ask_judge, ask_writer
 from ranking_pipeline.measured.agents.proposals import decide_proposals
@@ -31,7 +31,11 @@ def _asking(
 ) -> dg.AssetsDefinition:
     @table_asset(table, group=group, deps=[after] if after else [], checks=[REPLIED])
     def asking(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
-        asked = Asked(table.frame(), []) if options.offline else step(options, budget_of(context))
+        asked = (
+            Asked(table.frame(), [])
+            if options.offline
+            else step(options, caller_of(context.instance, context.run, context.log).run)
+        )
         notice = "Nothing was asked: the run is offline, no model is set, or nothing is due."
         return Outcome(asked.attempts, {REPLIED: asked.trouble}, "" if asked.attempts.height else notice)
 

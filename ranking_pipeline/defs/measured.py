@@ -6,12 +6,14 @@ import dagster as dg
 
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.tables import Check, Outcome, table_asset
+from ranking_pipeline.defs.tables import Outcome, table_asset
 from ranking_pipeline.measured import tables
+from ranking_pipeline.measured.agents.asking import verdict_due
 from ranking_pipeline.measured.agents.tables import BLIND_AUDIT_REPLIES
 from ranking_pipeline.measured.certified import prepare_certified
-from ranking_pipeline.measured.collect import collect_prices, collect_products
+from ranking_pipeline.measured.collect import collect_prices, collect_products, refresh_due
 from ranking_pipeline.measured.commit import Batch, commit_pages
 from ranking_pipeline.measured.datasets import PRICES
 from ranking_pipeline.measured.downloads import refusals_of
@@ -107,3 +109,21 @@ def measured_snapshots(context: dg.AssetExecutionContext, options: RunOptions) -
 def certified_listings(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
     rows, problems = prepare_certified(options.home, options.topics)
     return Outcome(rows, {DATASETS_USABLE: problems})
+
+
+MEASURED_JOB = dg.define_asset_job(
+    "measured_pages",
+    dg.AssetSelection.groups("measured"),
+    description="Refreshes and audits the measured pages.",
+)
+
+
+@dg.schedule(
+    "0 3 * * *",
+    job=MEASURED_JOB,
+    execution_timezone="UTC",
+    description="Downloads the data of each measured page again every 30 days, or its `refresh_days`.",
+)
+def monthly_measured_pages(options: RunOptions) -> dg.RunRequest | dg.SkipReason:
+    due = refresh_due(options.home) or verdict_due(options.home)
+    return dg.RunRequest() if due else dg.SkipReason("Nothing is due.")

@@ -6,8 +6,9 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
+from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
-from ranking_pipeline.defs.tables import Check, Outcome, check_result, check_spec, shown_metadata
+from ranking_pipeline.defs.tables import check_result, check_spec, shown_metadata
 from ranking_pipeline.publish.site import StructuredDataError, build
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 
@@ -28,7 +29,7 @@ def site(options: RunOptions) -> Iterator[Any]:
             yield check_result(JSON_LD, error.mismatches)
             raise
     yield dg.MaterializeResult(
-        metadata=shown_metadata(Outcome(files))
+        metadata=shown_metadata(files)
         | {"redrawn": int(files["redrawn"].sum()), "path": dg.MetadataValue.path(options.home.site)},
         check_results=[check_result(JSON_LD, [])],
     )

@@ -1,5 +1,6 @@
 """Turns a table's declaration into an asset, with its description, column schema, check and preview."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,20 +10,12 @@ import polars as pl
 
 from ranking_pipeline.core.plain_text import for_markdown
 from ranking_pipeline.core.schema import SchemaError, Table
+from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
 
 PREVIEW_ROWS = 10
 PREVIEW_CELL_CHARS = 80
 SHOWN_OFFENDERS = 20
-
-
-@dataclass(frozen=True)
-class Check:
-    """A blocking check fails the run; any other warns."""
-
-    name: str
-    description: str
-    blocking: bool = True
 
 
 @dataclass(frozen=True)
@@ -55,7 +48,7 @@ def table_asset(
             group_name=group,
             description=table.row,
             deps=[upstream.name for upstream in deps],
-            metadata={"dagster/column_schema": _column_schema(table)},
+            metadata={"dagster/column_schema": column_schema(table)},
             check_specs=[check_spec(check, table.name) for check in (SCHEMA_CHECK, *checks)],
             **asset_options,
         )
@@ -71,7 +64,8 @@ def table_asset(
                     yield check_result(SCHEMA_CHECK, str(error).splitlines())
                     raise
             yield dg.MaterializeResult(
-                metadata=shown_metadata(outcome),
+                metadata=shown_metadata(outcome.rows)
+                | ({"notice": outcome.notice} if outcome.notice else {}),
                 check_results=[
                     check_result(check, outcome.offenders.get(check, ())) for check in (SCHEMA_CHECK, *checks)
                 ],
@@ -82,8 +76,33 @@ def table_asset(
     return decorate
 
 
-def check_spec(check: Check, asset: str) -> dg.AssetCheckSpec:
-    return dg.AssetCheckSpec(check.name, asset=asset, description=check.description, blocking=check.blocking)
+def check_spec(
+    check: Check, asset: str, partitions: dg.PartitionsDefinition | None = None
+) -> dg.AssetCheckSpec:
+    # Dagster marks checks that report per partition as a preview, and would say so once for each check.
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        return dg.AssetCheckSpec(
+            check.name,
+            asset=asset,
+            description=check.description,
+            blocking=check.blocking,
+            partitions_def=partitions,
+        )
+
+
+def check_evaluation(
+    check: Check, asset: str, offenders: Sequence[str], partition: str | None = None
+) -> dg.AssetCheckEvaluation:
+    """The result of a check on an asset that no run materialises."""
+    result = check_result(check, offenders)
+    return dg.AssetCheckEvaluation(
+        dg.AssetKey(asset),
+        check.name,
+        result.passed,
+        result.metadata,
+        severity=result.severity,
+        partition=partition,
+    )
 
 
 def check_result(check: Check, offenders: Sequence[str]) -> dg.AssetCheckResult:
@@ -97,7 +116,7 @@ def check_result(check: Check, offenders: Sequence[str]) -> dg.AssetCheckResult:
     )
 
 
-def _column_schema(table: Table) -> dg.TableSchema:
+def column_schema(table: Table) -> dg.TableSchema:
     return dg.TableSchema(
         [
             dg.TableColumn(c.name, str(c.dtype.base_type()), c.about, dg.TableColumnConstraints(c.nullable))
@@ -106,16 +125,15 @@ def _column_schema(table: Table) -> dg.TableSchema:
     )
 
 
-def shown_metadata(outcome: Outcome) -> dict[str, Any]:
-    top = outcome.rows.head(PREVIEW_ROWS).select(pl.exclude(pl.Binary))
+def shown_metadata(rows: pl.DataFrame) -> dict[str, Any]:
+    top = rows.head(PREVIEW_ROWS).select(pl.exclude(pl.Binary))
     lines = [
         top.columns,
         ["---"] * top.width,
         *([for_markdown(_shortened(cell)) for cell in row] for row in top.rows()),
     ]
     preview = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-    notice = {"notice": outcome.notice} if outcome.notice else {}
-    return {"dagster/row_count": outcome.rows.height, "preview": dg.MetadataValue.md(preview), **notice}
+    return {"dagster/row_count": rows.height, "preview": dg.MetadataValue.md(preview)}
 
 
 def _shortened(cell: object) -> str:

@@ -24,12 +24,14 @@ from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
 from ranking_pipeline.panel.excluded_answers import WORD_COLUMNS
 from ranking_pipeline.panel.excluded_answers import without_excluded as without_excluded
-from ranking_pipeline.panel.item_ids import with_item_ids
+from ranking_pipeline.panel.item_ids import with_lasting_ids
 from ranking_pipeline.panel.quoting import AnswerWords
 from ranking_pipeline.panel.rules import choices as rules
 from ranking_pipeline.panel.rules.evidence import Evidence, revision, thaw_settings
-from ranking_pipeline.panel.stages import HASHED_RESULTS, STAGES, Stages, results_hashes
+from ranking_pipeline.panel.rules.results import HASHED_RESULTS, results_hashes
+from ranking_pipeline.panel.stages import derivation
 from ranking_pipeline.panel.tables import PICKS, RAW_RESPONSES, SCORES
+from ranking_pipeline.panel.topic import topic_class
 
 # Requests, reply bodies and sources decide nothing, and stay in the home.
 EVIDENCE: Columns = {
@@ -55,10 +57,8 @@ rows_of = snapshots.rows_of
 
 def rules_versions(proof: Proof) -> tuple[RulesVersion, RulesVersion]:
     frozen = proof.settings["rules"]
-    today = rules.Rules(method=frozen["method"], kind=frozen["kind"]).model_dump()
-    today["version"] = rules.RULES_VERSION
-    then, now = (RulesVersion(each["version"], each.get("fingerprint") or "") for each in (frozen, today))
-    return then, now
+    then = RulesVersion(frozen["version"], frozen.get("fingerprint") or "")
+    return then, RulesVersion(rules.RULES_VERSION, rules.rules_fingerprint())
 
 
 def hash_inputs(proof: Proof) -> str:
@@ -140,7 +140,7 @@ def can_derive(proof: Proof) -> bool:
 
 def check_derivation(proof: Proof) -> None:
     replies = proof.rows[REPLIES].with_columns(pl.col("text").fill_null(""))
-    stages = _stages(replace(proof, rows=proof.rows | {REPLIES: replies}))
+    stages = derivation(_evidence(replace(proof, rows=proof.rows | {REPLIES: replies})))
     is_read = ~pl.col("reply_id").is_in(proof.left_out.answers)
     for table, columns in RESULTS.items():
         # The wording of a cause may change while the rules do not.
@@ -156,14 +156,18 @@ def check_derivation(proof: Proof) -> None:
 
 
 def stages_again(home: Home, snapshot: Mapping[str, Any], evidence: Proof) -> Rows:
-    stages = _stages(evidence)
-    rows = {table: stages.rows(table) for table in STAGES}
-    return rows | {SCORES: with_item_ids(Record(home), snapshot["topic"], rows[SCORES], stages.evidence)}
+    frozen = _evidence(evidence)
+    stages = derivation(frozen)
+    tables = {*HASHED_RESULTS, *(table for table in stages.tables.values() if table.role == "stage")}
+    rows = {table: stages.rows(table) for table in tables}
+    if topic_class(snapshot["method"]).merges == "rescore":
+        rows[SCORES] = with_lasting_ids(Record(home), snapshot["topic"], rows[SCORES], frozen)
+    return rows
 
 
-def _stages(proof: Proof) -> Stages:
-    evidence = (table.frame(proof.rows[table].to_dicts()) for table in EVIDENCE)
-    return Stages(Evidence(*thaw_settings(proof.snapshot["settings"]), *evidence))
+def _evidence(proof: Proof) -> Evidence:
+    logs = {table: table.frame(proof.rows[table].to_dicts()) for table in EVIDENCE}
+    return Evidence(*thaw_settings(proof.snapshot["settings"]), logs)
 
 
 def statement(proof: Proof, item: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,115 +1,246 @@
-"""Which of a partition's evaluations lack their current revision."""
+"""Which of a partition's evaluations lack their current revision, and the evidence to score them from."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from ranking_pipeline.core.config.review_files import Decision, load_decisions
+from ranking_pipeline.core import clock
+from ranking_pipeline.core.config.decisions import Decision
+from ranking_pipeline.core.config.review_files import load_decisions
 from ranking_pipeline.core.config.settings import load_settings
-from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.record import FILE_COLUMN, Record
-from ranking_pipeline.core.snapshots import current_snapshots, files_of
-from ranking_pipeline.panel.brand_index.rejections import overruling
-from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, OPENINGS, PLACE_LOOKUPS, REPLIES
-from ranking_pipeline.panel.rules.choices import Choices, Rules
-from ranking_pipeline.panel.rules.evidence import TERMS, freeze_settings, reads_alike, revision
-from ranking_pipeline.panel.tables import SNAPSHOTS
-from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
+from ranking_pipeline.core.runs import Plan, Run
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.snapshots import current_snapshots, files_of, rows_of
+from ranking_pipeline.names import NamePair
+from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
+from ranking_pipeline.panel.item_ids import with_lasting_ids
+from ranking_pipeline.panel.rules.choices import Choices, Rules, rules_fingerprint
+from ranking_pipeline.panel.rules.evidence import TERMS, Evidence, freeze_settings, reads_alike, revision
+from ranking_pipeline.panel.rules.results import HASHED_RESULTS
+from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SNAPSHOTS
+from ranking_pipeline.panel.topic import PanelSettings, load_partition
 
-EVIDENCE = (REPLIES, NORMALISER_REPLIES, PLACE_LOOKUPS)
+READING_TABLES = (RAW_RESPONSES, PARSED_ENTRIES)
+_INDEX_COLUMNS = ("evaluation_id", "reply_id", FILE_COLUMN)
+# Somebody east of Greenwich is already in UTC's tomorrow.
+_AHEAD_OF_UTC = timedelta(days=1)
 
 
 @dataclass(frozen=True)
 class Pending:
-    """`read_before` holds the stage files of an earlier revision whose entries still stand."""
+    """An evaluation that lacks its current revision."""
 
     terms: dict[str, Any]
     settings: str
-    revision: str
-    evidence_files: list[str]
-    read_before: list[str]
+    opening_file: str
+    reply_ids: list[str]
+    reply_files: list[str]
+    # The stage files of an earlier revision whose reading of the answers still stands.
+    read_before: list[str] = field(default_factory=list)
 
 
-def rules_of(topic: PanelTopic, decisions: Sequence[Decision], vocabulary: dict[str, list[str]]) -> Rules:
-    def merges(value: str) -> tuple[tuple[str, str], ...]:
-        # In a brand index they are for display only, and make no revision.
-        pairs = [(d.subject, d.other) for d in decisions if (d.kind, d.value) == ("merge", value)]
+class PanelPlan(Plan, Evidence):
+    """The plan of one run of one partition. A method overrides the first few members where it differs."""
+
+    hashed_results = HASHED_RESULTS
+
+    def merge_decisions(self, value: str) -> tuple[NamePair, ...]:
+        """The pairs of names that an editor has decided to `accept` or `reject`, and that bear on scores."""
+        pairs = [(d.subject, d.other) for d in self.decisions if (d.kind, d.value) == ("merge", value)]
+        return tuple(sorted({(min(pair), max(pair)) for pair in pairs}))
+
+    def unranked(self, scores: pl.DataFrame) -> dict[str, str]:
+        """The pending evaluations whose scores make no ranking, each with the reason."""
+        return {}
+
+    def with_item_ids(self, scores: pl.DataFrame) -> pl.DataFrame:
+        return with_lasting_ids(self.record, self.topic.id, scores, self)
+
+    def __init__(self, run: Run) -> None:
+        Plan.__init__(self, Record(run.home), run.partition)
+        self.home = run.home
+        # The logs of paid replies, other than the panel's own, that a revision covers.
+        self.paid_logs = [table for table in run.tables.values() if table.role == "log"]
+        self.topic, self.language = load_partition(self.home, self.scope)
+        self.decisions = load_decisions(self.home, self.topic.id)
+        self._vocabulary = load_settings(self.home, PanelSettings).vocabulary
+        self._files_seen = {table: self._listing(table) for table in (OPENINGS, REPLIES, SNAPSHOTS)}
+        self._logs = {}
+        self.rules = self._rules()
+        self.pending, self.version = self._find_pending()
+        self.terms = pl.DataFrame([pending.terms for pending in self.pending.values()], schema=TERMS)
+        self.has_work, self.notice = bool(self.pending), self.topic.notice
+        self.key = digest([(p.settings, p.reply_files, p.read_before) for p in self.pending.values()])
+
+    def stored(self, log: Table) -> pl.DataFrame:
+        if log == REPLIES:
+            unread = {id_: p.reply_files for id_, p in self.pending.items() if not p.read_before}
+            return self._rows_in(REPLIES, unread)
+        # The plan is made before these are paid for, so they are listed when a stage asks for them.
+        files = self._listing(log)
+        if self._files_seen.get(log) != files:
+            index = self.record.read(log, self.scope, _INDEX_COLUMNS).filter(self._is_pending)
+            rows = self.record.read_files(log, index[FILE_COLUMN], with_file=True)
+            self._files_seen[log], self._logs[log] = files, rows.filter(self._is_pending)
+        return self._logs[log].drop(FILE_COLUMN)
+
+    def read_before(self, table: Table) -> pl.DataFrame:
+        return self._rows_in(table, {id_: files_of(table, p.read_before) for id_, p in self.pending.items()})
+
+    def find(self, table: Table, key: str) -> pl.DataFrame | None:
+        if table not in READING_TABLES:
+            return super().find(table, key)
+        rows = super().find(table, key) if self._unread else table.frame()
+        return None if rows is None else pl.concat([rows, self.read_before(table)])
+
+    def keep(self, table: Table, key: str, rows: pl.DataFrame) -> None:
+        """A reading that an earlier revision stored is not stored again, since it holds every answer."""
+        if table not in READING_TABLES or len(self._unread) == len(self.pending):
+            super().keep(table, key, rows)
+        elif self._unread:
+            super().keep(table, key, rows.filter(pl.col("evaluation_id").is_in(self._unread)))
+
+    def stage_file(self, table: Table, evaluation: str) -> str:
+        earlier = files_of(table, self.pending[evaluation].read_before) if table in READING_TABLES else []
+        return earlier[0] if earlier else self.files[table]
+
+    def revisions(self) -> dict[str, tuple[str, list[str]]]:
+        """Each pending evaluation's revision and evidence files, from the replies that stages were given."""
+        paid = [self._logs[log].select(_INDEX_COLUMNS) for log in self.paid_logs]
+        by_evaluation = pl.concat(paid).rows_by_key("evaluation_id") if paid else {}
+        revisions = {}
+        for evaluation, pending in self.pending.items():
+            own = by_evaluation.get(evaluation, [])
+            files = sorted({*pending.reply_files, *(file for _, file in own)})
+            reply_ids = [*pending.reply_ids, *(reply_id for reply_id, _ in own)]
+            revisions[evaluation] = revision(pending.settings, reply_ids), [pending.opening_file, *files]
+        return revisions
+
+    def is_outdated(self) -> bool:
+        """Whether another run or a person has changed something since this plan was made."""
         return (
-            tuple(sorted({(min(pair), max(pair)) for pair in pairs})) if topic.method == "consensus" else ()
+            any(self._listing(table) != files for table, files in self._files_seen.items())
+            or load_partition(self.home, self.scope)[0] != self.topic
+            or load_decisions(self.home, self.topic.id) != self.decisions
+            or load_settings(self.home, PanelSettings).vocabulary != self._vocabulary
         )
 
-    return Rules(
-        **topic.model_dump(include={"method", "kind", *Choices.model_fields}),
-        vocabulary=vocabulary,
-        accepted=merges("accept"),
-        rejected=merges("reject"),
-        flags=tuple(sorted({(d.subject, d.value) for d in decisions if d.kind == "flag"})),
-    )
+    def newest_snapshot(self) -> dict[str, Any] | None:
+        """The current snapshot of the newest evaluation. One that is excluded or dated ahead comes last."""
+        snapshots = current_snapshots(self.record, SNAPSHOTS, self.scope)
+        counts = ~pl.col("withdrawn") & (pl.col("evaluated_at") <= clock.now() + _AHEAD_OF_UTC)
+        return next(iter(snapshots.sort(counts, "evaluated_at", "label").tail(1).to_dicts()), None)
+
+    def newest_rows(self, table: Table, pending_rows: pl.DataFrame) -> pl.DataFrame:
+        if table == SNAPSHOTS or self.newest in self.pending:
+            return pending_rows.filter(evaluation_id=self.newest)
+        if self._newest_before is None:
+            return table.frame()
+        return rows_of(self.record, table, self._newest_before)
+
+    @cached_property
+    def rescored_by_new_rules(self) -> int:
+        """How many of the pending evaluations were last scored by another version of the rules."""
+        versions = [json.loads(each["settings"])["rules"] for each in self._earlier_snapshots]
+        now = self.rules.version, self.rules.fingerprint
+        return sum((rules["version"], rules.get("fingerprint")) != now for rules in versions)
+
+    def _rules(self) -> Rules:
+        return Rules(
+            **self.topic.model_dump(include={"method", "kind", *Choices.model_fields}),
+            vocabulary=self._vocabulary,
+            accepted=self.merge_decisions("accept"),
+            rejected=self.merge_decisions("reject"),
+            flags=tuple(sorted({(d.subject, d.value) for d in self.decisions if d.kind == "flag"})),
+            fingerprint=rules_fingerprint(),
+        )
+
+    def _find_pending(self) -> tuple[dict[str, Pending], str]:
+        """The evaluations whose snapshot is not of the revision that they should have, oldest first."""
+        current = current_snapshots(self.record, SNAPSHOTS, self.scope, ["revision"])
+        stored = dict(current.select("evaluation_id", "revision").iter_rows())
+        paid = [self.record.read(log, self.scope, _INDEX_COLUMNS[:2]) for log in self.paid_logs]
+        paid_ids = dict(pl.concat(paid).group_by("evaluation_id").agg("reply_id").iter_rows()) if paid else {}
+        rules, excluded = self.rules.model_dump(), _exclusions(self.decisions)
+        pending, wanted, ages = {}, {}, {}
+        for row in self._evaluations().iter_rows(named=True):
+            id_, models = row["evaluation_id"], excluded[row["evaluation_id"]]
+            row |= {"excluded_models": sorted(models - {""}), "withdrawn": "" in models}
+            terms = {name: row[name] for name in TERMS}
+            settings = freeze_settings(rules, terms, self.topic.approval)
+            wanted[id_] = revision(settings, [*row["reply_id"], *paid_ids.get(id_, [])])
+            ages[id_] = not row["withdrawn"] and not row["is_ahead"], row["answered_at"], row["label"]
+            if wanted[id_] != stored.get(id_):
+                pending[id_] = Pending(
+                    terms, settings, row["opening_file"], row["reply_id"], row[FILE_COLUMN]
+                )
+        self.newest = max(ages, key=ages.__getitem__, default=None)
+        self._earlier_snapshots = self._note_earlier_readings(pending) if pending.keys() & stored else []
+        return pending, digest(wanted)
+
+    def _evaluations(self) -> pl.DataFrame:
+        """Each opening that has replies, with their ids and files."""
+        replies = (
+            self.record.read(REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at"])
+            .group_by("evaluation_id")
+            .agg("reply_id", pl.col(FILE_COLUMN).unique().sort(), pl.max("answered_at"))
+            .with_columns(is_ahead=pl.col("answered_at") > clock.now() + _AHEAD_OF_UTC)
+        )
+        openings = self.record.read(OPENINGS, self.scope, [*OPENINGS.schema, FILE_COLUMN])
+        named = openings.rename({FILE_COLUMN: "opening_file"})
+        return named.join(replies, on="evaluation_id").sort("opened_at", "label")
+
+    def _note_earlier_readings(self, pending: dict[str, Pending]) -> list[dict[str, Any]]:
+        """Fills in `read_before`, and returns the snapshots that the pending evaluations have so far."""
+        snapshots = current_snapshots(self.record, SNAPSHOTS, self.scope)
+        earlier = snapshots.filter(pl.col("evaluation_id").is_in(list(pending))).to_dicts()
+        for snapshot in earlier:
+            now = pending[snapshot["evaluation_id"]]
+            same_replies = now.reply_files == files_of(REPLIES, snapshot["evidence_files"])
+            if same_replies and reads_alike(now.settings, snapshot["settings"]):
+                now.read_before.extend(snapshot["stage_files"])
+        return earlier
+
+    @cached_property
+    def _newest_before(self) -> dict[str, Any] | None:
+        return self.newest_snapshot()
+
+    @cached_property
+    def _unread(self) -> list[str]:
+        return [evaluation for evaluation, pending in self.pending.items() if not pending.read_before]
+
+    @property
+    def _is_pending(self) -> pl.Expr:
+        return pl.col("evaluation_id").is_in(list(self.pending))
+
+    def _listing(self, table: Table) -> list[str]:
+        return self.record.files(table, self.scope)
+
+    def _rows_in(self, table: Table, files: dict[str, list[str]]) -> pl.DataFrame:
+        """Each evaluation's rows from its own files. A file can hold other evaluations and revisions too."""
+        pairs = [(evaluation, file) for evaluation, own in files.items() for file in own]
+        wanted = pl.DataFrame(pairs, {"evaluation_id": pl.String, FILE_COLUMN: pl.String}, orient="row")
+        rows = self.record.read_files(table, wanted[FILE_COLUMN], with_file=True)
+        return rows.join(wanted, on=wanted.columns, how="semi", maintain_order="left").drop(FILE_COLUMN)
 
 
-def plan(home: Home, topic: PanelTopic, partition: str) -> tuple[Rules, dict[str, Pending]]:
-    decisions, record = load_decisions(home, topic.id), Record(home)
-    rules = rules_of(topic, decisions, load_settings(home, PanelSettings).vocabulary)
-    if topic.method == "brand_index":
-        rules = rules.model_copy(update={"rejected": overruling(home, partition, decisions)})
-    exclusions = frozenset((d.subject, d.other) for d in decisions if d.kind == "exclude")
-    stored = tuple(
-        file for table in (OPENINGS, *EVIDENCE, SNAPSHOTS) for file in record.files(table, partition)
-    )
-    return rules, _pending(home, partition, rules.model_dump_json(), topic.approval, exclusions, stored)
+def plan_of(run: Run) -> PanelPlan:
+    assert isinstance(run.plan, PanelPlan)
+    return run.plan
 
 
-# Every step of a run plans again, so that none works from stale inputs. Files never change, so their names
-# are enough to tell that the answer is the same.
-@lru_cache(maxsize=1)
-def _pending(
-    home: Home,
-    partition: str,
-    rules_json: str,
-    approval: str,
-    exclusions: frozenset[tuple[str, str]],
-    stored: tuple[str, ...],
-) -> dict[str, Pending]:
-    record, rules = Record(home), Rules.model_validate_json(rules_json).model_dump()
+def _exclusions(decisions: Sequence[Decision]) -> defaultdict[str, set[str]]:
+    """The excluded models of each evaluation. An empty name stands for the whole evaluation."""
     excluded = defaultdict(set)
-    for evaluation, model in exclusions:
-        excluded[evaluation].add(model)
-    columns = ["evaluation_id", "reply_id", FILE_COLUMN]
-    evidence = (
-        pl.concat(record.read(table, partition, columns) for table in EVIDENCE)
-        .group_by("evaluation_id")
-        .agg("reply_id", pl.col(FILE_COLUMN).unique().sort())
-    )
-    current = current_snapshots(record, SNAPSHOTS, partition, ["revision"])
-    revisions = dict(current.select("evaluation_id", "revision").iter_rows())
-    openings = record.read(OPENINGS, partition, [*OPENINGS.schema, FILE_COLUMN]).rename(
-        {FILE_COLUMN: "opening"}
-    )
-    changed = {}
-    for row in openings.join(evidence, on="evaluation_id").sort("opened_at", "label").iter_rows(named=True):
-        models = excluded[row["evaluation_id"]]
-        row |= {"excluded_models": sorted(models - {""}), "withdrawn": "" in models}
-        terms = {name: row[name] for name in TERMS}
-        settings = freeze_settings(rules, terms, approval)
-        if (wanted := revision(settings, row["reply_id"])) != revisions.get(row["evaluation_id"]):
-            changed[row["evaluation_id"]] = Pending(
-                terms, settings, wanted, [row["opening"], *row[FILE_COLUMN]], []
-            )
-    if changed.keys() & revisions.keys():
-        _note_what_was_read_before(record, partition, changed)
-    return changed
-
-
-def _note_what_was_read_before(record: Record, partition: str, changed: dict[str, Pending]) -> None:
-    for earlier in current_snapshots(record, SNAPSHOTS, partition).iter_rows(named=True):
-        now = changed.get(earlier["evaluation_id"])
-        if (
-            now
-            and files_of(REPLIES, now.evidence_files) == files_of(REPLIES, earlier["evidence_files"])
-            and reads_alike(now.settings, earlier["settings"])
-        ):
-            now.read_before.extend(earlier["stage_files"])
+    for decision in decisions:
+        if decision.kind == "exclude":
+            excluded[decision.subject].add(decision.other)
+    return excluded

@@ -11,7 +11,7 @@ from ranking_pipeline.core.config.decisions import NO_FLAG
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.rules.evidence import thaw_settings
-from ranking_pipeline.panel.rules.flags import _by_item
+from ranking_pipeline.panel.rules.flags import by_item
 
 Row = dict[str, Any]
 
@@ -84,8 +84,8 @@ def _newly_flagged(snapshot: Row, flags: dict[str, Row], spellings: list[Row]) -
     pairs = [(row["raw_name"], row["name"]) for row in spellings]
     earning = {row["name"] for row in spellings if row["earns"]}
     flags = {row["subject"]: row for row in {spelling_key(name): row for name, row in flags.items()}.values()}
-    then = _by_item(dict(rules.flags), pairs, loosely)
-    for item, typed in _by_item({name: name for name in flags}, pairs, loosely).items():
+    then = by_item(dict(rules.flags), pairs, loosely)
+    for item, typed in by_item({name: name for name in flags}, pairs, loosely).items():
         if item in earning and flags[typed]["flag"] != NO_FLAG and then.get(item, NO_FLAG) == NO_FLAG:
             yield flags[typed] | {
                 "snapshot_id": snapshot["snapshot_id"],

@@ -1,162 +1,182 @@
-"""The whole of both panel methods: each stage's rows, derived on demand from the evidence."""
+"""The stages that all panel methods share. A method adds those that score, and may replace any of these."""
 
-from collections import defaultdict
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
-from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.stages import Check, Derivation, Frames, Stage, stage
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel import tables as t
-from ranking_pipeline.panel.brand_index.normaliser import Normalisation
-from ranking_pipeline.panel.consensus import quality
-from ranking_pipeline.panel.rules import flags, gate, naming, scoring
+from ranking_pipeline.panel.asking.collect import collect, outdated_terms
+from ranking_pipeline.panel.commit import GATE_CHECKS, commit_run
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.imports.importing import take_in_imports
+from ranking_pipeline.panel.places.lookups import look_up_places
+from ranking_pipeline.panel.plan import plan_of
+from ranking_pipeline.panel.rules import flags, gate, naming
 from ranking_pipeline.panel.rules.evidence import Evidence
 from ranking_pipeline.panel.rules.reading import read_replies
-from ranking_pipeline.panel.rules.uncertainty import rank_intervals
+from ranking_pipeline.panel.rules.results import HASHED_RESULTS
+from ranking_pipeline.panel.topic import topic_class
 
-STAGES = (
-    t.RAW_RESPONSES,
-    t.PARSED_ENTRIES,
-    t.NORMALISED_NAMES,
-    t.NEAR_MISSES,
-    t.FLAGGED_ENTRIES,
-    t.PICKS,
-    t.SCORES,
-    t.RANK_INTERVALS,
-    t.MODEL_ACCURACY,
-    t.SLOP_SCORES,
-    EVALUATIONS,
+
+def derivation(evidence: Evidence, known: Mapping[Table, pl.DataFrame] | None = None) -> Derivation:
+    """The method's tables, worked out in memory. Those in `known` are taken as they are."""
+    stages = method_named(evidence.rules.method).jobs.JOBS[0].stages
+    # A method may have no stage for one of the hashed tables, which is then empty.
+    lacking = HASHED_RESULTS.keys() - {table for each in stages for table in each.tables}
+    return Derivation(stages, evidence, {table: table.frame() for table in lacking} | dict(known or {}))
+
+
+def _refused_imports(run: Run) -> list[str]:
+    """A command takes the files in once, before its runs, and reports them itself."""
+    return [] if run.options.imports_are_in else take_in_imports(run.home)
+
+
+def _imports_refused_for_this_topic(run: Run, _: pl.DataFrame) -> list[str]:
+    """A refused file fails only the topics that it names. One that names none fails them all."""
+    problems, topics = _refused_imports(run), [path.stem for path in run.home.topics.glob("*.toml")]
+    blamed = []
+    for path in run.home.imports.glob("*") if problems else ():
+        if own := [problem for problem in problems if problem.startswith((f"{path}:", f"{path},"))]:
+            content = path.read_bytes().lower() if path.is_file() else b""
+            named = [topic for topic in topics if topic.lower().encode() in content]
+            blamed += own if not named or plan_of(run).topic.id in named else []
+    return blamed
+
+
+def _missing_models(_: Run, rows: pl.DataFrame) -> list[str]:
+    partial = rows.filter(pl.col("grade") != "full", pl.col("missing_models").list.len() > 0)
+    return [
+        f"{evaluation}: no usable answer from {', '.join(models)}"
+        for evaluation, models in partial.select("evaluation_id", "missing_models").iter_rows()
+    ]
+
+
+IMPORTS = Check("imports", "Every file in imports/ could be taken in.", blocking=False)
+OWN_IMPORTS = Check(
+    "own_imports",
+    "No file in imports/ that is meant for this topic was refused.",
+    find=_imports_refused_for_this_topic,
 )
-# What `results_hash` covers. Stored hashes rest on this list.
-HASHED_RESULTS = {
-    t.SCORES: ("name", "rank", "score", "appearances"),
-    t.PICKS: ("model", "name", "rank", "contribution"),
-    t.MODEL_ACCURACY: ("model", "accuracy"),
-    t.SLOP_SCORES: ("slop_score",),
-    EVALUATIONS: ("completeness", "grade", "normalisation_state"),
-}
+MODELS_REPLIED = Check(
+    "models_replied", "Every model that this run asked gave a whole reply.", blocking=False
+)
+TERMS_CURRENT = Check(
+    "terms_are_current",
+    "The newest evaluation has the topic's question and list size.",
+    blocking=False,
+    find=lambda run, _: outdated_terms(run.home, run.partition),
+)
+LOOKUPS = Check("lookups_succeeded", "Every look-up of this run got an answer.", blocking=False)
+FULL_PANEL = Check(
+    "full_panel", "Enough of the panel voted for the grade `full`.", blocking=False, find=_missing_models
+)
 
-Derived = dict[Table, pl.DataFrame]
 
-
-class Stages:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence, self.rules, self.terms = evidence, evidence.rules, evidence.terms
-        self._rows: Derived = {}
-
-    def rows(self, table: Table) -> pl.DataFrame:
-        """`scores` lacks `item_id` here, since that comes from the topic's history."""
-        if table not in self._rows:
-            self._rows |= self.derive(table)
-        return self._rows[table]
-
-    def derive(self, table: Table) -> Derived:
-        """The rows of `table`, and of any other that the same work gives."""
-        if table in (t.RAW_RESPONSES, t.PARSED_ENTRIES):
-            read = read_replies(self.evidence.replies, self.terms, self.rules.method)
-            return dict(zip((t.RAW_RESPONSES, t.PARSED_ENTRIES), read, strict=True))
-        if table in (t.NORMALISED_NAMES, t.NEAR_MISSES):
-            named = naming.name_items(self.rows(t.PARSED_ENTRIES), self.evidence, self._normalisations)
-            return dict(zip((t.NORMALISED_NAMES, t.NEAR_MISSES), named, strict=True))
-        steps: dict[Table, Callable[[], pl.DataFrame]] = {
-            t.FLAGGED_ENTRIES: lambda: flags.flag_entries(self._credits, self.evidence),
-            t.PICKS: self._picks,
-            t.SCORES: self._scores,
-            t.RANK_INTERVALS: self._rank_intervals,
-            t.MODEL_ACCURACY: lambda: self._consensus_only(table, quality.model_accuracy),
-            t.SLOP_SCORES: lambda: self._consensus_only(table, quality.slop_scores),
-            EVALUATIONS: self._evaluations,
-        }
-        return {table: steps[table]()}
-
-    def incomplete(self) -> dict[str, str]:
-        return gate.incomplete(self.rows(EVALUATIONS), self._panel, self.rules)
-
-    def without_consensus(self) -> dict[str, str]:
-        return gate.without_consensus(self.rows(EVALUATIONS), self.rows(t.SCORES), self.rules)
-
-    def results_hashes(self) -> dict[str, str]:
-        return results_hashes({table: self.rows(table) for table in HASHED_RESULTS})
-
-    @cached_property
-    def _normalisations(self) -> dict[str, Normalisation]:
-        return naming.normalisations(self.rows(t.PARSED_ENTRIES), self.evidence)
-
-    @cached_property
-    def _credits(self) -> pl.DataFrame:
-        return naming.credit_entries(self.rows(t.PARSED_ENTRIES), self.rows(t.NORMALISED_NAMES))
-
-    @cached_property
-    def _panel(self) -> pl.DataFrame:
-        return gate.panel_members(self.rows(t.RAW_RESPONSES), self.terms)
-
-    def _picks(self) -> pl.DataFrame:
-        ballots = scoring.ballots(self.rows(t.RAW_RESPONSES), self.rows(t.PARSED_ENTRIES), self.terms)
-        votes = scoring.votes(self._credits, self.rows(t.FLAGGED_ENTRIES), ballots)
-        if self.rules.method == "consensus":
-            picks = scoring.consensus_picks(votes, self.rules)
-        else:
-            picks = scoring.index_picks(votes, scoring.index_divisors(self._panel, self.rules))
-        return picks.sort("evaluation_id", "model", "position", "name")
-
-    def _scores(self) -> pl.DataFrame:
-        if self.rules.method == "consensus":
-            return scoring.consensus_scores(self.rows(t.PICKS), self.terms, self.rules)
-        return scoring.index_scores(self.rows(t.PICKS), scoring.index_divisors(self._panel, self.rules))
-
-    def _rank_intervals(self) -> pl.DataFrame:
-        return rank_intervals(
-            self.rows(t.PICKS), self.rows(t.SCORES), self.rows(t.RAW_RESPONSES), self.rules.method
+def _collect(run: Run) -> None:
+    refused = _refused_imports(run)
+    run.report(IMPORTS, refused)
+    if not run.options.offline:
+        replies = collect(run.home, run.partition, run.caller, run.options.new_evaluation)
+        failed = (
+            f"{row['evaluation_id']}: {row['model']}: {row['problem']}" for row in replies if row["problem"]
         )
-
-    def _consensus_only(self, table: Table, measure: Callable[..., pl.DataFrame]) -> pl.DataFrame:
-        if self.rules.method != "consensus":
-            return table.frame()
-        return measure(self._credits, *map(self.rows, (t.FLAGGED_ENTRIES, t.PICKS, t.SCORES)), self.terms)
-
-    def _evaluations(self) -> pl.DataFrame:
-        latest = self.rows(t.RAW_RESPONSES).group_by("evaluation_id").agg(evaluated_at=pl.max("answered_at"))
-        graded = (
-            self.terms.drop("panel", "weights")
-            .join(gate.completeness(self._panel, self.rules), on="evaluation_id")
-            .join(latest, on="evaluation_id")
-            .sort("evaluated_at", "label")
+        run.report(MODELS_REPLIED, failed)
+    if plan_of(run).newest is None:
+        live = plan_of(run).topic.panel
+        remedy = (
+            "Run it without `offline`" if live else "Give the topic a `panel`, or put answers in imports/"
         )
-        unverified = self._unverified_places() if self.rules.kind == "place" else None
-        return EVALUATIONS.frame(
-            row
-            | {
-                "method": self.rules.method,
-                "kind": self.rules.kind,
-                "normalisation_state": (normalised := self._normalisations[row["evaluation_id"]]).state,
-                "normaliser": normalised.model,
-                "invented_names": normalised.invented,
-                "unverified_places": None if unverified is None else unverified[row["evaluation_id"]],
-            }
-            for row in graded.iter_rows(named=True)
-        )
-
-    def _unverified_places(self) -> dict[str, list[str]]:
-        verdicts = flags.place_verdicts(self._credits, self.evidence.place_lookups)
-        unverified = defaultdict(list)
-        for evaluation, name in (
-            self.rows(t.SCORES).filter("published").select("evaluation_id", "name").rows()
-        ):
-            if name not in verdicts.get(evaluation, {}):
-                unverified[evaluation].append(name)
-        return unverified
+        raise UserError("\n".join([f"{run.partition} has no answers yet. {remedy}.", *refused]))
 
 
-def results_hashes(results: Derived) -> dict[str, str]:
-    """Per evaluation. Numbers enter as whole millionths, which hides last-digit noise between machines."""
-    parts = defaultdict[str, dict[str, str]](dict)
-    for table, columns in HASHED_RESULTS.items():
-        rows = results[table].select("evaluation_id", *columns)
-        # The small offset keeps values that end in exactly half a millionth off the rounding boundary.
-        whole = rows.with_columns((pl.col(pl.Float64) * 1e6 + 0.001).round().cast(pl.Int64)).sort(columns)
-        for (evaluation,), group in whole.group_by("evaluation_id"):
-            parts[str(evaluation)][table.name] = digest(group.drop("evaluation_id").rows())
-    return {evaluation: digest(hashes) for evaluation, hashes in parts.items()}
+@stage(
+    t.RAW_RESPONSES,
+    also=[t.PARSED_ENTRIES],
+    fetch=_collect,
+    costs_money=True,
+    checks=[IMPORTS, MODELS_REPLIED, TERMS_CURRENT],
+)
+def raw_responses(evidence: Evidence) -> Frames:
+    why_no_search = topic_class(evidence.rules.method).why_no_search
+    read = read_replies(evidence.stored(REPLIES), evidence.terms, evidence.rules.kind, why_no_search)
+    return {
+        table: pl.concat([rows, evidence.read_before(table)])
+        for table, rows in zip((t.RAW_RESPONSES, t.PARSED_ENTRIES), read, strict=True)
+    }
+
+
+@stage(t.NORMALISED_NAMES, also=[t.NEAR_MISSES])
+def normalised_names(evidence: Evidence, parsed_entries: pl.DataFrame) -> Frames:
+    return naming.name_items(parsed_entries, evidence)
+
+
+@stage(
+    PLACE_LOOKUPS,
+    after=[t.NORMALISED_NAMES],
+    fetch=lambda run: run.report(LOOKUPS, [] if run.options.offline else look_up_places(run)),
+    costs_money=True,
+    checks=[LOOKUPS],
+)
+def place_lookups(evidence: Evidence) -> pl.DataFrame:
+    return evidence.stored(PLACE_LOOKUPS)
+
+
+@stage(t.FLAGGED_ENTRIES)
+def flagged_entries(
+    evidence: Evidence,
+    parsed_entries: pl.DataFrame,
+    normalised_names: pl.DataFrame,
+    place_lookups: pl.DataFrame,
+) -> pl.DataFrame:
+    credits = naming.credit_entries(parsed_entries, normalised_names)
+    loosely = topic_class(evidence.rules.method).merges == "rescore"
+    return flags.flag_entries(credits, place_lookups, evidence, match_loosely=loosely)
+
+
+@stage(EVALUATIONS, checks=[FULL_PANEL])
+def evaluations(
+    evidence: Evidence,
+    raw_responses: pl.DataFrame,
+    normalised_names: pl.DataFrame,
+    place_lookups: pl.DataFrame,
+    scores: pl.DataFrame,
+) -> pl.DataFrame:
+    return EVALUATIONS.frame(
+        evaluation_rows(evidence, raw_responses, normalised_names, place_lookups, scores)
+    )
+
+
+def evaluation_rows(
+    evidence: Evidence,
+    responses: pl.DataFrame,
+    names: pl.DataFrame,
+    lookups: pl.DataFrame,
+    scores: pl.DataFrame,
+) -> list[dict[str, Any]]:
+    rules = evidence.rules
+    unverified = flags.unverified_places(scores, names, lookups) if rules.kind == "place" else None
+    same = {"method": rules.method, "kind": rules.kind, "normalisation_state": "off", "invented_names": []}
+    return [
+        row | same | {"unverified_places": None if unverified is None else unverified[row["evaluation_id"]]}
+        for row in gate.graded(responses, evidence.terms, rules).iter_rows(named=True)
+    ]
+
+
+SHARED_STAGES = (raw_responses, normalised_names, place_lookups, flagged_entries, evaluations)
+
+
+def with_shared_stages(own: Sequence[Stage]) -> list[Stage]:
+    """A method's whole graph: the shared stages that it does not replace, its own, and the snapshot last."""
+    stages = list({each.table: each for each in (*SHARED_STAGES, *own)}.values())
+    used = {name for each in stages for name in each.inputs}
+    ends = [table for each in stages for table in (each.table, *each.also) if table.name not in used]
+    # The gate's checks come last, so that a refused evaluation is stored with its reason, and the good ones
+    # beside it are still committed.
+    return [*stages, Stage(t.SNAPSHOTS, commit_run, after=ends, checks=[*GATE_CHECKS, OWN_IMPORTS])]

@@ -49,7 +49,7 @@ RAW_RESPONSES = Table(
         REPLY_ID,
         WEIGHT,
         Column("answered_at", TIME, "When the model was asked (UTC)."),
-        Column("text", TEXT, "The full reply."),
+        Column("text", TEXT, "The full reply. It is empty if an editor excluded the answer."),
         Column(
             "parse_path",
             TEXT,
@@ -60,6 +60,13 @@ RAW_RESPONSES = Table(
         Column("cause", TEXT, "Why it is not usable; empty if it is."),
         Column("searched", BOOLEAN, "Whether the model searched the web."),
         Column("citations", TEXTS, "Addresses that the reply cites.", nullable=True),
+        Column(
+            "result",
+            TEXT,
+            "What the reply came to. An answer that names nobody is told apart from a refusal and an error.",
+            nullable=True,
+            one_of=("picks", "names_nobody", "refusal", "unreadable", "error", "excluded", "not_read"),
+        ),
     ),
     key=("evaluation_id", "model", "reply_id"),
 )
@@ -78,6 +85,14 @@ PARSED_ENTRIES = Table(
         IDENTITY,
         Column("detail", TEXT, "What stood beside the name."),
         Column("reasoning", TEXT, "The model's reason for the pick."),
+        replace(REPLY_ID, about="The reply that it stands in.", nullable=True),
+        Column(
+            "confidence", NUMBER, "How sure the reader is that it is a pick.", nullable=True, within=(0, 1)
+        ),
+        Column(
+            "span_start", INTEGER, "How many characters of the reply come before the name.", nullable=True
+        ),
+        Column("span_end", INTEGER, "Where the name ends, counted in the same way.", nullable=True),
     ),
     key=("evaluation_id", "model", "position"),
 )

@@ -11,6 +11,7 @@ from ranking_pipeline.core.config.topic_base import MergeEffect, TopicBase
 from ranking_pipeline.core.config.topics import load_topic
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.names import VOCABULARY_LISTS
 from ranking_pipeline.names.model import Kind
 from ranking_pipeline.panel.rules.choices import Choices
@@ -66,3 +67,8 @@ def load_partition(home: Home, partition: str) -> tuple[PanelTopic, str]:
     if not isinstance(topic, PanelTopic) or language not in topic.question:
         raise UserError(f"{home.topics / topic_id}.toml: no question for a model panel in '{language}'")
     return topic, language
+
+
+def topic_class(method: str) -> type[PanelTopic]:
+    """The class of a panel method's topics, which holds the method's traits."""
+    return cast(type[PanelTopic], method_named(method).topic.TOPIC)

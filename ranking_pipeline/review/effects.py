@@ -1,7 +1,7 @@
 """Open merge candidates, with their evidence and what accepting each would do. Nothing is stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,9 +17,10 @@ from ranking_pipeline.core.snapshots import rows_of
 from ranking_pipeline.core.warehouse import recorded_decisions
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel import tables as t
-from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS
 from ranking_pipeline.panel.rules.evidence import Evidence, thaw_settings
-from ranking_pipeline.panel.stages import Stages
+from ranking_pipeline.panel.stages import derivation
+from ranking_pipeline.panel.topic import topic_class
 from ranking_pipeline.review.known import KnownNames
 
 # Those that bear on the top of the newest ranking come first.
@@ -94,12 +95,11 @@ def open_candidates(
     return candidates, len(rows)
 
 
-class _Seeded(Stages):
-    """Stages that start from rows which are known already."""
+class _Rescored:
+    """An evaluation scored in memory, starting from rows that are known already."""
 
     def __init__(self, evidence: Evidence, known: dict[Table, pl.DataFrame]) -> None:
-        super().__init__(evidence)
-        self._rows |= known
+        self.rows = derivation(evidence, known).rows
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
@@ -122,21 +122,21 @@ class _Trial:
     def __init__(self, record: Record, snapshot: dict[str, Any], decisions: list[Decision]) -> None:
         self.snapshot, self.decisions = snapshot, decisions
         rules, terms = thaw_settings(snapshot["settings"])
-        paid = (rows_of(record, table, snapshot) for table in (NORMALISER_REPLIES, PLACE_LOOKUPS))
-        self.evidence = Evidence(rules, terms, REPLIES.frame(), *paid)
+        paid = {table: rows_of(record, table, snapshot) for table in (NORMALISER_REPLIES, PLACE_LOOKUPS)}
+        self.evidence = Evidence(rules, terms, paid)
+        self.only_shown = topic_class(rules.method).merges == "display"
         self.read = {table: rows_of(record, table, snapshot) for table in (t.RAW_RESPONSES, t.PARSED_ENTRIES)}
         self.names = rows_of(record, t.NORMALISED_NAMES, snapshot)
-        self.stored = _Seeded(self.evidence, self.read | {t.NORMALISED_NAMES: self.names})
-        self.before = self._shown_with(decisions) if rules.method == "brand_index" else self.stored
+        self.stored = _Rescored(self.evidence, self.read | {t.NORMALISED_NAMES: self.names})
+        self.before = self._shown_with(decisions) if self.only_shown else self.stored
 
     def accepting(self, left: str, right: str) -> Effect:
-        rules = self.evidence.rules
-        if rules.method == "brand_index":
+        if self.only_shown:
             accept = Decision("merge", self.snapshot["topic"], left, right, "accept")
             after = self._shown_with([*self.decisions, accept])
         else:
-            rules = rules.model_copy(update={"accepted": (*rules.accepted, (left, right))})
-            after = _Seeded(replace(self.evidence, rules=rules), self.read)
+            accepted = (*self.evidence.rules.accepted, (left, right))
+            after = _Rescored(self.evidence.under(accepted=accepted), self.read)
         items = [self.stored.standing(name).name for name in (left, right)]
         one, other = map(self.before.standing, items)
         merged = after.standing(items[0])
@@ -157,7 +157,7 @@ class _Trial:
             first_changes=first_was != {name for name in now if now[name] == 1},
         )
 
-    def _shown_with(self, decisions: list[Decision]) -> _Seeded:
+    def _shown_with(self, decisions: list[Decision]) -> _Rescored:
         """A merged row is an item under which each model's later mentions are repeats."""
         merges = Merges(d for d in decisions if d.value == "accept")
         leaders: dict[str, str] = {}
@@ -168,5 +168,4 @@ class _Trial:
         # The members stay on as spellings, by which their row is found.
         members = names.with_columns(raw_name="canonical_name", identity=pl.lit("member"))
         names = pl.concat([names, members]).with_columns(pl.col("canonical_name").replace(row_of))
-        unflagged = replace(self.evidence, rules=self.evidence.rules.model_copy(update={"flags": ()}))
-        return _Seeded(unflagged, self.read | {t.NORMALISED_NAMES: names})
+        return _Rescored(self.evidence.under(flags=()), self.read | {t.NORMALISED_NAMES: names})

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 from ranx import Run, fuse
 
+from ranking_pipeline.panel.consensus import scoring as consensus
 from ranking_pipeline.panel.rules import scoring
 from ranking_pipeline.panel.rules.choices import Rules
 from ranking_pipeline.panel.tables import FLAGGED_ENTRIES
@@ -26,7 +27,7 @@ def time_ours(drawn):
 
     def score():
         votes = scoring.votes(entries, FLAGGED_ENTRIES.frame(), scoring.ballots(responses, entries, terms))
-        scores = scoring.consensus_scores(scoring.consensus_picks(votes, rules), terms, rules)
+        scores = consensus.consensus_scores(consensus.consensus_picks(votes, rules), terms, rules)
         assert scores["evaluation_id"].n_unique() == len(drawn)
 
     return seconds(score)

@@ -1,9 +1,8 @@
 import dagster as dg
 
-from ranking_pipeline.core.calls.caller import COMMAND, Caller
-from ranking_pipeline.defs.paid import caller_of, command_tags
-from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.schedules import monthly_measured_pages
+from ranking_pipeline.core.calls.caller import Caller
+from ranking_pipeline.defs.measured import monthly_measured_pages
+from ranking_pipeline.defs.resources import RunOptions, caller_of, command_tags
 from ranking_pipeline_tests.homes import new_home, write_topic
 
 
@@ -12,7 +11,7 @@ def caller_of_a_run(tags):
 
     @dg.asset
     def paid(context):
-        seen.append(caller_of(context))
+        seen.append(caller_of(context.instance, context.run, context.log))
 
     dg.materialize([paid], tags=tags)
     return seen[0]
@@ -20,10 +19,7 @@ def caller_of_a_run(tags):
 
 def test_runs_of_one_command_share_a_budget_on_workers_too():
     command = Caller()
-    token = COMMAND.set(command)
-    tags = command_tags()
-    COMMAND.reset(token)
-    on_worker = caller_of_a_run(tags)
+    on_worker = caller_of_a_run(command_tags(command))
     assert (on_worker.run, on_worker.started_at) == (command.run, command.started_at)
 
 

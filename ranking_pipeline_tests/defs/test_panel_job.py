@@ -9,7 +9,7 @@ from ranking_pipeline.definitions import defs, job_named
 from ranking_pipeline.defs.partitions import PARTITIONS_NAME, sync_partitions, topic_files
 from ranking_pipeline.defs.publishing import record_is_ahead
 from ranking_pipeline.defs.resources import RunOptions, run_config
-from ranking_pipeline.panel.rules import scoring
+from ranking_pipeline.panel.brand_index import scoring
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.homes import (
     add_answers,
@@ -112,7 +112,7 @@ def test_sensors_follow_the_topic_files_and_the_record(home, instance):
     tick(topic_files)
     write_topic(home, "pizza", kynd="place")
     write_topic(home, "brands", question={"zh": "哪个最好？"})
-    assert "pizza.toml" in tick(topic_files).skip_message
+    assert "pizza.toml" in tick(topic_files).skip_reason.skip_message
     assert sorted(instance.get_dynamic_partitions(PARTITIONS_NAME)) == ["brands__zh", "pizza__en"]
     assert isinstance(tick(record_is_ahead), dg.RunRequest)
     run(home, instance, "publishing", only="published_rankings")

@@ -8,7 +8,6 @@ import pytest
 from ranking_pipeline.core import record as record_module
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.record import DamageError, Record
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.rules import choices as rules
 from ranking_pipeline.panel.stages import STAGES
@@ -23,7 +22,7 @@ from ranking_pipeline_tests.certified import (
     record_file,
     refresh,
 )
-from ranking_pipeline_tests.homes import BRANDS, PIZZERIAS, add_answers, query, ranking
+from ranking_pipeline_tests.homes import BRANDS, PIZZERIAS, add_answers, commit_partition, query, ranking
 
 
 def succeeds(home, *arguments):

@@ -1,11 +1,11 @@
 import pytest
 
-from ranking_pipeline.panel.batch import Batch
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.tables import SCORES
 from ranking_pipeline_tests.homes import (
     add_answers,
+    commit_partition,
     new_home,
+    panel_run,
     query,
     ranking,
     score_and_publish,
@@ -76,16 +76,15 @@ def test_a_later_answer_joins_its_evaluation(home):
 
 def test_a_stage_never_reads_rows_of_another_revision(home):
     write_review(home, "flags.csv", "topic,name,flag\nt,Miele,inaccurate\n")
-    Batch(home, "t__en").rows(SCORES)
+    panel_run(home, "t__en").rows(SCORES)
     write_review(home, "flags.csv", "topic,name,flag\nt,Bosch,inaccurate\n")
     score_and_publish(home)
     assert query(home, "SELECT DISTINCT name FROM picks") == [("Miele",)]
 
 
-def test_a_refused_week_is_stored_fails_once_and_leaves_the_last_good_ranking(home):
+def test_a_refused_week_is_stored_stays_refused_and_leaves_the_last_good_ranking(home):
     add_answers(home, "t", {"a": ["Smeg"], "b": ["Smeg"], "c": "", "d": ""}, day="2026-01-12")
-    assert list(commit_partition(home, "t__en").incomplete) == ["t__en__2026-01-12"]
-    assert not commit_partition(home, "t__en").incomplete
+    assert [commit_partition(home, "t__en").name for _ in range(2)] == ["refused", "refused"]
     score_and_publish(home)
     assert names(home) == ["Miele", "Bosch"]
     [(problem,)] = query(home, "SELECT problems[1] FROM snapshot_status WHERE status = 'refused'")
@@ -93,7 +92,7 @@ def test_a_refused_week_is_stored_fails_once_and_leaves_the_last_good_ranking(ho
 
 
 def test_a_refused_revision_leaves_the_last_good_one(home):
-    write_review(home, "flags.csv", "topic,name,flag\nt,Miele,closed\nt,Bosch,closed\n")
+    add_answers(home, "t", {"c": "", "d": ""})
     score_and_publish(home)
     assert names(home) == ["Miele", "Bosch"]
     assert query(home, "SELECT count(*) FROM model_contributions") == [(4,)]

@@ -2,13 +2,13 @@ import pytest
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.queries import open_warehouse
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.review.actions import Editor
 from ranking_pipeline.review.audit import idle_rows, refused_rows
 from ranking_pipeline.review.effects import open_candidates
 from ranking_pipeline_tests.homes import (
     add_answers,
+    commit_partition,
     new_home,
     query,
     ranking,

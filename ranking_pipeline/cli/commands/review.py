@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.terminal import HomeOption, complain, say
+from ranking_pipeline.core.terminal import HomeOption, say
 
 if TYPE_CHECKING:
     from ranking_pipeline.review.actions import Editor
@@ -193,13 +192,13 @@ def _editor(folder: Path | None, who: str, why: str) -> "Editor":
 
 def _apply(editor: "Editor", edit: "Edit") -> None:
     """Says what was written, re-scores from stored answers, publishes, and prints the rankings."""
-    from ranking_pipeline.cli.commands.run import PRINTED_ROWS
     from ranking_pipeline.cli.rankings import print_rankings
     from ranking_pipeline.cli.refresh import refresh
     from ranking_pipeline.cli.runner import open_runner
+    from ranking_pipeline.cli.summary import PRINTED_ROWS
     from ranking_pipeline.core.config.decisions import KINDS
-    from ranking_pipeline.core.config.topics import load_topic, topic_ids
-    from ranking_pipeline.defs.jobs import PUBLISHING_JOB
+    from ranking_pipeline.core.config.topics import topic_ids
+    from ranking_pipeline.core.jobs import PUBLISHING_JOB
     from ranking_pipeline.review.audit import refused_rows
 
     for decision in edit.taken_back:
@@ -210,19 +209,11 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
         say(f"To take it back: ranking-pipeline review undo {' '.join(d.id for d in edit.made)}", "dim")
     home, changed = editor.home, [*edit.made, *edit.taken_back]
     topics = sorted({decision.topic for decision in changed})
-    to_score, broken = {d.topic for d in changed if KINDS[d.kind].rescores} & set(topic_ids(home)), False
-    for topic in sorted(to_score):
-        try:
-            load_topic(home, topic)
-        except UserError as error:
-            # It cannot be scored again, but publishing still takes down what was removed.
-            complain(str(error))
-            to_score, broken = to_score - {topic}, True
-    if to_score:
-        _, succeeded = refresh(home, sorted(to_score), offline=True)
-    else:
-        with open_runner(home) as runner:
-            runner.run(PUBLISHING_JOB.name, offline=True)
-        succeeded = not runner.failed
+    to_score = {d.topic for d in changed if KINDS[d.kind].rescores} & set(topic_ids(home))
+    with open_runner(home) as runner:
+        if to_score:
+            refresh(runner, sorted(to_score), offline=True)
+        else:
+            runner.run(PUBLISHING_JOB, offline=True)
     print_rankings(home, topics, PRINTED_ROWS)
-    raise typer.Exit(0 if succeeded and not broken and not refused_rows(home, topics) else 1)
+    raise typer.Exit(0 if not runner.failed and not refused_rows(home, topics) else 1)

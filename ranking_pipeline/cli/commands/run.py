@@ -5,11 +5,12 @@ from typing import Annotated
 import typer
 
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.terminal import HomeOption, complain, say
+from ranking_pipeline.core.terminal import HomeOption, complain
 
 app = typer.Typer()
 
-PRINTED_ROWS = 10
+# The exit status of a program that Ctrl-C has ended.
+INTERRUPTED = 130
 
 
 @app.command()
@@ -24,32 +25,32 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the paid calls and their estimated cost, and make none.")
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Also print each call, every warning in full, and the rankings.")
+    ] = False,
     folder: HomeOption = None,
 ) -> None:
-    """Collect what is due, score it, publish, and print the rankings."""
-    from ranking_pipeline.core.calls.caller import COMMAND, Caller
+    """Collect what is due, score it, publish, and say what changed."""
+    from ranking_pipeline.core.calls.caller import Caller
 
     # Before the slow imports, since two commands started together are told apart by this time.
-    caller = Caller(progress=lambda message: complain(f"  {message}", "dim"))
+    caller = Caller()
     home = Home.find(folder)
     if dry_run:
         from ranking_pipeline.cli.dry_run import print_estimate
 
         raise typer.Exit(0 if print_estimate(home, names or [], offline, new_evaluation) else 1)
 
-    from ranking_pipeline.cli.rankings import print_rankings, why_no_ranking
     from ranking_pipeline.cli.refresh import refresh
+    from ranking_pipeline.cli.runner import open_runner
+    from ranking_pipeline.cli.summary import print_summary, published_now
 
-    token = COMMAND.set(caller)
+    before = published_now(home)
     try:
-        topics, succeeded = refresh(home, names or [], offline=offline, new_evaluation=new_evaluation)
-    finally:
-        COMMAND.reset(token)
-    if home.warehouse.exists():
-        for topic in sorted(set(topics) - print_rankings(home, topics, PRINTED_ROWS)):
-            say(why_no_ranking(home, topic), "yellow")
-        say(f"\nDuckDB file: {home.warehouse}", "bold")
-        say("Open it read-only. You see a refresh once you have closed all your connections to it.", "dim")
-    if (home.site / "index.html").exists():
-        say(f"Site: {home.site / 'index.html'}", "bold")
-    raise typer.Exit(0 if succeeded else 1)
+        with open_runner(home, caller, verbose=verbose) as runner:
+            topics = refresh(runner, names or [], offline=offline, new_evaluation=new_evaluation)
+    except KeyboardInterrupt:
+        complain("Stopped. What was paid for is stored, and the next run goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
+    print_summary(home, topics, before, verbose=verbose)
+    raise typer.Exit(1 if runner.failed else 0)

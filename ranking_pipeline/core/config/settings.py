@@ -2,19 +2,36 @@
 
 from functools import cache
 from typing import TypeVar, cast, overload
+from zoneinfo import available_timezones
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ranking_pipeline.core.config.services import LiveSettings
 from ranking_pipeline.core.config.site import SiteSettings
-from ranking_pipeline.core.config.toml import checked, read_toml
+from ranking_pipeline.core.config.toml import Strict, checked, read_toml
+from ranking_pipeline.core.errors import did_you_mean
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import all_methods
+
+
+class ScheduleSettings(Strict):
+    """When the schedules tick. The default is early in the UTC day, so that a tick's runs end within it."""
+
+    hour: int = Field(3, ge=0, le=23)
+    time_zone: str = "UTC"
+
+    @field_validator("time_zone")
+    @classmethod
+    def _zone_is_known(cls, zone: str) -> str:
+        if zone not in (known := available_timezones()):
+            raise ValueError(f"'{zone}' is not a time zone such as Europe/Berlin{did_you_mean(zone, known)}")
+        return zone
 
 
 class Settings(LiveSettings):
     """The sections that every home has. A method adds its own sections in a subclass."""
 
+    schedules: ScheduleSettings = Field(default_factory=ScheduleSettings)
     site: SiteSettings = Field(default_factory=SiteSettings)
 
 

@@ -17,9 +17,9 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.panel.asking.collect import plan_collection
 from ranking_pipeline.panel.asking.prompts import NORMALISER_SCHEMA, normaliser_messages
 from ranking_pipeline.panel.asking.unscored import with_unscored_answers
-from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.brand_index.normalise import names_to_normalise
 from ranking_pipeline.panel.brand_index.topic import BrandIndexSettings
+from ranking_pipeline.panel.job import run_of
 from ranking_pipeline.panel.places.lookups import places_key, places_to_look_up
 from ranking_pipeline.panel.topic import PanelTopic
 
@@ -90,7 +90,7 @@ def _planned(
     unscored = with_unscored_answers(Record(home), partition)
     if normaliser.model and topic.method == "brand_index":
         size = normaliser.batch_size
-        waiting = names_to_normalise(Batch(home, partition)).values() if unscored else ()
+        waiting = names_to_normalise(run_of(home, topic, language)).values() if unscored else ()
         batches = sum(math.ceil(len(stored) / size) for stored in waiting)
         stand_ins = ["A brand's name"] * size
         messages = normaliser_messages(topic.question[language], stand_ins * 4, stand_ins)
@@ -99,5 +99,5 @@ def _planned(
             partition, "normaliser", request, *(batches + math.ceil(n / size) for n in (names, most_names))
         )
     if places_key(home, topic):
-        lookups = len(places_to_look_up(Batch(home, partition))) if unscored else 0
+        lookups = len(places_to_look_up(run_of(home, topic, language))) if unscored else 0
         yield _Calls(partition, "places", None, lookups + names, lookups + most_names)

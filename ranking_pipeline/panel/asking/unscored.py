@@ -4,8 +4,8 @@ import polars as pl
 
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.snapshots import current_snapshots
-from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.plan import PanelPlan
 from ranking_pipeline.panel.tables import SNAPSHOTS
 
 
@@ -18,9 +18,9 @@ def with_unscored_answers(record: Record, partition: str) -> set[str]:
     return set(answers.join(scored, on=scored.columns, how="anti")["evaluation_id"])
 
 
-def worth_paying_for(batch: Batch) -> list[str]:
+def worth_paying_for(plan: PanelPlan) -> list[str]:
     """Oldest first."""
-    unscored = with_unscored_answers(batch.record, batch.partition)
+    unscored = with_unscored_answers(plan.record, plan.scope)
     return [
-        id_ for id_, pending in batch.pending.items() if id_ in unscored and not pending.terms["withdrawn"]
+        id_ for id_, pending in plan.pending.items() if id_ in unscored and not pending.terms["withdrawn"]
     ]

@@ -47,6 +47,6 @@ def intervals_after_merges(db: DuckDBPyConnection) -> pl.DataFrame:
     picks, voters, changed, unchanged = (
         pl.DataFrame(db.sql(query)) for query in (_PICKS, _VOTERS, "FROM changed", _UNCHANGED)
     )
-    resampled = rank_intervals(picks, picks.unique(["evaluation_id", "name"]), voters, "brand_index")
+    resampled = rank_intervals(picks, picks.unique(["evaluation_id", "name"]), voters, halving=False)
     added = changed.join(resampled, left_on=["snapshot_id", "name"], right_on=["evaluation_id", "name"])
     return pl.concat(map(MERGED_INTERVALS.conform, (unchanged, added)))

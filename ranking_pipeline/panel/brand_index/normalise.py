@@ -5,37 +5,35 @@ from collections import Counter
 import polars as pl
 
 from ranking_pipeline.core.calls.asking import ask
-from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.calls.request import Request
 from ranking_pipeline.core.config.settings import load_settings
-from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.asking.prompts import NORMALISER_SCHEMA, normaliser_messages
 from ranking_pipeline.panel.asking.unscored import worth_paying_for
-from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.brand_index.normaliser import normalisation
 from ranking_pipeline.panel.brand_index.topic import BrandIndexSettings
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES
+from ranking_pipeline.panel.plan import plan_of
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, SCORES
-from ranking_pipeline.panel.topic import PanelTopic, load_partition
+from ranking_pipeline.panel.topic import PanelTopic
 
 # Keeps the prompt, and so its cost, from growing with a topic's age.
 MOST_PAST_NAMES = 1000
 
 
-def normalise(home: Home, partition: str, caller: Caller) -> None:
+def normalise(run: Run) -> None:
+    home, partition, caller, topic = run.home, run.partition, run.caller, plan_of(run).topic
     settings, record = load_settings(home, BrandIndexSettings).normaliser, Record(home)
-    topic, _ = load_partition(home, partition)
-    if not settings.model or topic.method != "brand_index":
+    if not settings.model or run.options.offline:
         return
     # One language at a time, so that the second is shown the names that the first was given.
     with record.lock(f"collect-{partition}"), record.lock(f"normalise-{topic.id}"):
-        batch = Batch(home, partition)
-        todo = names_to_normalise(batch)
+        todo = names_to_normalise(run)
         known = _past_names(record, topic) if todo else []
         for evaluation, names in todo.items():
-            question = batch.pending[evaluation].terms["question"]
+            question = plan_of(run).pending[evaluation].terms["question"]
             for start in range(0, len(names), settings.batch_size):
                 some = names[start : start + settings.batch_size]
                 caller.progress(f"Normalising names {start + 1} to {start + len(some)} of {len(names)}")
@@ -51,11 +49,11 @@ def normalise(home: Home, partition: str, caller: Caller) -> None:
                 known = list(dict.fromkeys([*known, *normalisation(some, replies).mapping.values()]))
 
 
-def names_to_normalise(batch: Batch) -> dict[str, list[str]]:
+def names_to_normalise(run: Run) -> dict[str, list[str]]:
     """Per evaluation, in an order that puts like spellings in one batch."""
-    todo, answered = {}, batch.evidence.normaliser_replies.filter(outcome="answered")
-    for evaluation in worth_paying_for(batch):
-        names = set(batch.rows(PARSED_ENTRIES).filter("in_list", evaluation_id=evaluation)["raw_name"])
+    todo, answered = {}, plan_of(run).stored(NORMALISER_REPLIES).filter(outcome="answered")
+    for evaluation in worth_paying_for(plan_of(run)):
+        names = set(run.rows(PARSED_ENTRIES).filter("in_list", evaluation_id=evaluation)["raw_name"])
         names.difference_update(*answered.filter(evaluation_id=evaluation)["names"].to_list())
         if names:
             todo[evaluation] = sorted(names, key=lambda name: (spelling_key(name), name))

@@ -1,8 +1,11 @@
 """What the normalising model's stored replies say about one evaluation's names."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+
+import polars as pl
 
 from ranking_pipeline.answers import read_json
 from ranking_pipeline.answers.reply import one_line
@@ -20,6 +23,20 @@ class Normalisation:
     state: Literal["ok", "degraded", "failed", "off"]
     invented: list[str]
     model: str | None
+
+    @property
+    def columns(self) -> dict[str, object]:
+        """Its part of a row of `evaluations`."""
+        return {"normalisation_state": self.state, "normaliser": self.model, "invented_names": self.invented}
+
+
+def normalisations(entries: pl.DataFrame, replies: pl.DataFrame) -> defaultdict[str, Normalisation]:
+    """By evaluation. One with no replies has the state `off`."""
+    by_evaluation = replies.rows_by_key("evaluation_id", named=True)
+    asked = entries.filter("in_list", pl.col("evaluation_id").is_in(list(by_evaluation)))
+    raw_names = dict(asked.group_by("evaluation_id").agg(pl.col("raw_name").unique()).iter_rows())
+    found = {id_: normalisation(raw_names.get(id_, []), rows) for id_, rows in by_evaluation.items()}
+    return defaultdict(lambda: normalisation([], []), found)
 
 
 def normalisation(raw_names: Collection[str], replies: Sequence[Mapping[str, Any]]) -> Normalisation:

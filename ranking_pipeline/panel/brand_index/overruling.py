@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+import polars as pl
+
 from ranking_pipeline.names import NamePair, spelling_key
+from ranking_pipeline.panel.brand_index.normaliser import normalisation
 
 
 def without_rejected(mapping: Mapping[str, str], rejected: Iterable[NamePair]) -> dict[str, str]:
@@ -20,3 +23,12 @@ def without_rejected(mapping: Mapping[str, str], rejected: Iterable[NamePair]) -
         for raw, canonical in mapping.items()
         if (spelling_key(raw), spelling_key(canonical)) not in overruled
     }
+
+
+def overruling_pairs(replies: pl.DataFrame, rejected: Iterable[NamePair]) -> tuple[NamePair, ...]:
+    """The rejected pairs that the normaliser had joined. Any other rejection changes no score."""
+    by_evaluation = replies.rows_by_key("evaluation_id", named=True)
+    mappings = [normalisation([], rows).mapping for rows in by_evaluation.values()]
+    return tuple(
+        pair for pair in rejected if any(without_rejected(each, [pair]) != each for each in mappings)
+    )

@@ -21,12 +21,13 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.http import new_client, read_key
 from ranking_pipeline.core.ids import reply_id
 from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.panel.asking.unscored import worth_paying_for
-from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
 from ranking_pipeline.panel.places.google import Finding, judge, search
+from ranking_pipeline.panel.plan import PanelPlan, plan_of
 from ranking_pipeline.panel.tables import NORMALISED_NAMES
-from ranking_pipeline.panel.topic import PanelSettings, PanelTopic, load_partition
+from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
 
 _PARALLEL = 8
 # So many failures in a row mean a bad key or an outage, which the remaining places would only repeat.
@@ -39,23 +40,24 @@ def places_key(home: Home, topic: PanelTopic) -> str | None:
     return read_key(home, load_settings(home, PanelSettings).places.api_key_env) if wanted else None
 
 
-def look_up_places(home: Home, partition: str, caller: Caller) -> list[str]:
+def look_up_places(run: Run) -> list[str]:
     """Returns why look-ups failed."""
-    if not (key := places_key(home, load_partition(home, partition)[0])):
+    home, plan = run.home, plan_of(run)
+    if not (key := places_key(home, plan.topic)):
         return []
-    with Record(home).lock(f"collect-{partition}"):
-        batch = Batch(home, partition)
-        todo = places_to_look_up(batch)
-        return asyncio.run(_Lookups(home, batch, key, caller).run(todo)) if todo else []
+    with Record(home).lock(f"collect-{run.partition}"):
+        todo = places_to_look_up(run)
+        return asyncio.run(_Lookups(home, plan, key, run.caller).run(todo)) if todo else []
 
 
-def places_to_look_up(batch: Batch) -> list[tuple[str, str]]:
+def places_to_look_up(run: Run) -> list[tuple[str, str]]:
     """Evaluation and name."""
-    if not (evaluations := worth_paying_for(batch)):
+    plan = plan_of(run)
+    if not (evaluations := worth_paying_for(plan)):
         return []
-    done = batch.evidence.place_lookups.filter(pl.col("verdict") != "failed").select("evaluation_id", "name")
-    names = batch.rows(NORMALISED_NAMES).filter(pl.col("evaluation_id").is_in(evaluations))
-    if batch.topic.vague_rule != "literal":
+    done = plan.stored(PLACE_LOOKUPS).filter(pl.col("verdict") != "failed").select("evaluation_id", "name")
+    names = run.rows(NORMALISED_NAMES).filter(pl.col("evaluation_id").is_in(evaluations))
+    if plan.topic.vague_rule != "literal":
         names = names.filter(~pl.col("vague"))
     return sorted(set(names.select("evaluation_id", "canonical_name").rows()) - set(done.rows()))
 
@@ -75,8 +77,8 @@ def _details_folder(home: Home, evaluation: str) -> Path:
 
 
 class _Lookups:
-    def __init__(self, home: Home, batch: Batch, key: str, caller: Caller) -> None:
-        self.home, self.batch, self.key, self.progress = home, batch, key, caller.progress
+    def __init__(self, home: Home, plan: PanelPlan, key: str, caller: Caller) -> None:
+        self.home, self.plan, self.key, self.progress = home, plan, key, caller.progress
         self.settings, self.budget = load_settings(home, PanelSettings), Budget(home, caller.run)
         self.problems: dict[str, None] = {}
         self.finished = self.failures_in_a_row = 0
@@ -100,10 +102,10 @@ class _Lookups:
                 self.problems[f"Google Places: {found.problem}"] = None
 
     async def _look_up(self, client: httpx.AsyncClient, evaluation: str, name: str) -> Finding:
-        places, town, failures = self.settings.places, self.batch.topic.town, 0
+        places, town, failures = self.settings.places, self.plan.topic.town, 0
         while True:
             charge = self.budget.reserve(places.lookup_usd)
-            got = await search(client, places, self.key, name, town, self.batch.language)
+            got = await search(client, places, self.key, name, town, self.plan.language)
             found = judge(got, name, town)
             cost = places.lookup_usd if got.reached and got.status in (200, None) else 0
             self._store(evaluation, name, found, cost)
@@ -118,7 +120,7 @@ class _Lookups:
         row = {"evaluation_id": evaluation, "name": name, "looked_up_at": clock.now(), "cost_usd": cost}
         row |= {"place_id": found.place_id, "verdict": found.verdict, "problem": found.problem}
         rows = PLACE_LOOKUPS.frame([row | {"reply_id": reply_id(row)}])
-        self.batch.record.append(PLACE_LOOKUPS, self.batch.partition, rows)
+        self.plan.record.append(PLACE_LOOKUPS, self.plan.scope, rows)
         if found.details and self.settings.places.keep_details:
             file = _details_folder(self.home, evaluation) / f"{digest(name)[:16]}.json"
             write_whole(

@@ -1,15 +1,26 @@
 """Everything beside the replies that decides a panel topic's result."""
 
+from functools import cache
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from ranking_pipeline import answers, names
+from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.names.model import Kind, MergeRules, NamePair
 
-# Raise this whenever parsing, merging or scoring can give another result: every evaluation is then re-scored.
-RULES_VERSION = 1
+# Raise this whenever the code that reads, merges or scores can give another result. Every evaluation is then
+# scored again. A change of weights, word lists or library data does the same through the fingerprint.
+RULES_VERSION = 2
 
-PanelMethod = str
+
+@cache
+def rules_fingerprint() -> str:
+    return digest(answers.fingerprint(), names.fingerprint())[:16]
+
+
+def rules_version() -> str:
+    return f"{RULES_VERSION}-{rules_fingerprint()}"
 
 
 class Choices(BaseModel):
@@ -34,13 +45,14 @@ class Choices(BaseModel):
 
 
 class Rules(Choices):
-    method: PanelMethod
+    method: str
     kind: Kind
     vocabulary: dict[str, list[str]] = Field(default_factory=dict)
     accepted: tuple[NamePair, ...] = ()
     rejected: tuple[NamePair, ...] = ()
     flags: tuple[tuple[str, str], ...] = ()
     version: int = RULES_VERSION
+    fingerprint: str = ""
 
     def for_merging(self, question: str) -> MergeRules:
         return MergeRules(

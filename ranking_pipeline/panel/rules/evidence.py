@@ -2,32 +2,48 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
 from ranking_pipeline.core.hashing import canonical_json, digest
-from ranking_pipeline.core.schema import BOOLEAN, TEXTS
+from ranking_pipeline.core.schema import BOOLEAN, TEXTS, Table
 from ranking_pipeline.panel.evidence_tables import OPENINGS
 from ranking_pipeline.panel.rules.choices import Rules
+from ranking_pipeline.panel.rules.items import with_own_ids
 
-# What was frozen when an evaluation was opened, with the editor's exclusions.
+# An evaluation's terms are what was frozen when it was opened, together with the editor's exclusions.
 TERMS = pl.Schema(
-    {name: dtype for name, dtype in OPENINGS.schema.items() if name != "opened_at"}
+    {name: dtype for name, dtype in OPENINGS.schema.items() if name not in ("opened_at", "samples")}
     | {"excluded_models": TEXTS, "withdrawn": BOOLEAN}
 )
 
 
-@dataclass(frozen=True)
 class Evidence:
-    """Any number of evaluations under one set of rules. `terms` has a row for each."""
+    """Any number of evaluations under one set of rules. It is the first argument of every panel stage.
 
-    rules: Rules
-    terms: pl.DataFrame
-    replies: pl.DataFrame
-    normaliser_replies: pl.DataFrame
-    place_lookups: pl.DataFrame
+    `terms` has a row for each evaluation. This class holds its replies in memory, as a certificate's bundle
+    does. A run's plan is a subclass that reads them from the record.
+    """
+
+    def __init__(self, rules: Rules, terms: pl.DataFrame, logs: Mapping[Table, pl.DataFrame]) -> None:
+        self.rules, self.terms, self._logs = rules, terms, dict(logs)
+
+    def stored(self, log: Table) -> pl.DataFrame:
+        """These evaluations' rows of a log, such as the panel's replies."""
+        return self._logs.get(log, log.frame())
+
+    def under(self, **changed_rules: object) -> "Evidence":
+        """The same replies under other rules, for trying out a decision."""
+        return Evidence(self.rules.model_copy(update=changed_rules), self.terms, self._logs)
+
+    def read_before(self, table: Table) -> pl.DataFrame:
+        """Rows of `raw_responses` or `parsed_entries` that still stand. Their replies are not in `stored`."""
+        return table.frame()
+
+    def with_item_ids(self, scores: pl.DataFrame) -> pl.DataFrame:
+        """With no history to go by, an item's id comes from its own name."""
+        return with_own_ids(scores, self.terms)
 
 
 def freeze_settings(rules: Mapping[str, Any], terms: Mapping[str, Any], approval: str) -> str:
@@ -40,7 +56,7 @@ def thaw_settings(settings: str) -> tuple[Rules, pl.DataFrame]:
 
 
 def revision(settings: str, reply_ids: Iterable[str]) -> str:
-    """`reply_ids` covers panel replies, normaliser replies and place look-ups."""
+    """`reply_ids` covers the panel's replies and every other paid reply that the evaluation rests on."""
     return digest(settings, sorted(set(reply_ids)))
 
 
@@ -48,6 +64,8 @@ def reads_alike(settings: str, other_settings: str) -> bool:
     """Whether the same replies give the same entries under both."""
 
     def deciding(frozen: Mapping[str, Any]) -> object:
-        return frozen["terms"], frozen["rules"]["method"], frozen["rules"]["version"]
+        return frozen["terms"], [
+            frozen["rules"].get(key) for key in ("method", "kind", "version", "fingerprint")
+        ]
 
     return deciding(json.loads(settings)) == deciding(json.loads(other_settings))

@@ -1,5 +1,6 @@
 """Which entries earn nothing, and on whose word."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -12,15 +13,21 @@ from ranking_pipeline.panel.tables import FLAGGED_ENTRIES
 _ITEM_FLAGS = pl.Schema(dict.fromkeys(["evaluation_id", "name", "flag", "source"], pl.String()))
 
 
-def flag_entries(credits: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
-    """An entry gets one flag: its item's, else `vague`, else `duplicate`."""
+def flag_entries(
+    credits: pl.DataFrame, lookups: pl.DataFrame, evidence: Evidence, *, match_loosely: bool
+) -> pl.DataFrame:
+    """An entry gets one flag: its item's, else `vague`, else `duplicate`.
+
+    With `match_loosely`, a person's flag also finds the item that its name would be merged into.
+    """
     flag, source = pl.col("flag"), pl.col("source")
     vague = pl.col("vague") & flag.is_null()
     vague_scores = evidence.rules.vague_rule == "literal"
     first_in_list = pl.col("position").min().over("evaluation_id", "model", "name", "earns")
     repeat = pl.col("earns") & (pl.col("position") > first_in_list)
+    item_flags = _item_flags(credits, lookups, evidence, match_loosely)
     flagged = (
-        credits.join(_item_flags(credits, evidence), on=["evaluation_id", "name"], how="left")
+        credits.join(item_flags, on=["evaluation_id", "name"], how="left")
         .with_columns(earns=(flag.fill_null(NO_FLAG) == NO_FLAG) & (~vague | vague_scores))
         .with_columns(repeat=repeat)
         .with_columns(
@@ -59,29 +66,43 @@ def place_verdicts(credits: pl.DataFrame, lookups: pl.DataFrame) -> dict[str, di
     found = answered.select("evaluation_id", "name", "verdict").rows_by_key("evaluation_id")
     spellings = _spellings(credits.filter(pl.col("evaluation_id").is_in(list(found))))
     return {
-        evaluation: _by_item(dict(rows), spellings.get(evaluation, []), None)
+        evaluation: by_item(dict(rows), spellings.get(evaluation, []), None)
         for evaluation, rows in found.items()
     }
 
 
-def _item_flags(credits: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+def unverified_places(
+    scores: pl.DataFrame, names: pl.DataFrame, lookups: pl.DataFrame
+) -> defaultdict[str, list[str]]:
+    """Each evaluation's published items that no look-up has answered for."""
+    verdicts = place_verdicts(names.rename({"canonical_name": "name"}), lookups)
+    unverified = defaultdict(list)
+    for evaluation, name in scores.filter("published").select("evaluation_id", "name").rows():
+        if name not in verdicts.get(evaluation, {}):
+            unverified[evaluation].append(name)
+    return unverified
+
+
+def _item_flags(
+    credits: pl.DataFrame, lookups: pl.DataFrame, evidence: Evidence, loosely: bool
+) -> pl.DataFrame:
     rules = evidence.rules
     flags = {
         (evaluation, item): (verdict, "places")
-        for evaluation, verdicts in place_verdicts(credits, evidence.place_lookups).items()
+        for evaluation, verdicts in place_verdicts(credits, lookups).items()
         for item, verdict in verdicts.items()
         if verdict in FLAGS
     }
     spellings = _spellings(credits) if rules.flags else {}
     for evaluation, question in evidence.terms.select("evaluation_id", "question").iter_rows():
-        fuzzy = rules.for_merging(question) if rules.method == "consensus" else None
+        fuzzy = rules.for_merging(question) if loosely else None
         if evaluation in spellings:
-            for item, flag in _by_item(dict(rules.flags), spellings[evaluation], fuzzy).items():
+            for item, flag in by_item(dict(rules.flags), spellings[evaluation], fuzzy).items():
                 flags[evaluation, item] = (flag, "person")
     return pl.DataFrame([(*item, *flag) for item, flag in flags.items()], schema=_ITEM_FLAGS, orient="row")
 
 
-def _by_item(
+def by_item(
     by_name: Mapping[str, str], spellings: Sequence[tuple[str, str]], rules: MergeRules | None
 ) -> dict[str, str]:
     meant = items_meant(list(by_name), spellings, rules)

@@ -4,6 +4,7 @@ import polars as pl
 
 from ranking_pipeline.panel.rules.choices import Rules
 from ranking_pipeline.panel.rules.exact import in_units, ratio
+from ranking_pipeline.panel.rules.reading import EXCLUDED
 
 MIN_USABLE_ANSWERS = 2
 _TOLERANCE = 1e-9
@@ -68,7 +69,16 @@ def incomplete(evaluations: pl.DataFrame, panel: pl.DataFrame, rules: Rules) -> 
     }
 
 
-def without_consensus(evaluations: pl.DataFrame, scores: pl.DataFrame, rules: Rules) -> dict[str, str]:
-    agreed = scores.filter(pl.col("appearances") > 1) if rules.method == "consensus" else scores
-    problem = "no item was picked by two models" if rules.method == "consensus" else "no brand has a vote"
-    return dict.fromkeys(sorted(set(evaluations["evaluation_id"]) - set(agreed["evaluation_id"])), problem)
+def graded(responses: pl.DataFrame, terms: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """Each evaluation's terms with its completeness and the time of its latest answer, oldest first."""
+    # An excluded answer does not date its evaluation, so that an editor can mend a wrong date.
+    time = pl.col("answered_at")
+    latest = responses.group_by("evaluation_id").agg(
+        evaluated_at=pl.coalesce(time.filter(pl.col("cause") != EXCLUDED).max(), time.max())
+    )
+    return (
+        terms.drop("panel", "weights")
+        .join(completeness(panel_members(responses, terms), rules), on="evaluation_id")
+        .join(latest, on="evaluation_id")
+        .sort("evaluated_at", "label")
+    )

@@ -1,30 +1,24 @@
 """From entries to items, one evaluation at a time."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import polars as pl
 
-from ranking_pipeline.names import Mention, group_spellings, merge_mentions
-from ranking_pipeline.panel.brand_index.normaliser import Normalisation, normalisation
-from ranking_pipeline.panel.brand_index.overruling import without_rejected
+from ranking_pipeline.core.stages import Frames
+from ranking_pipeline.names import Mention, MergeRules, Merging, merge_mentions
 from ranking_pipeline.panel.rules.evidence import Evidence
 from ranking_pipeline.panel.tables import NEAR_MISSES, NORMALISED_NAMES
 
-
-def normalisations(entries: pl.DataFrame, evidence: Evidence) -> dict[str, Normalisation]:
-    replies = evidence.normaliser_replies.rows_by_key("evaluation_id", named=True)
-    asked = entries.filter("in_list", pl.col("evaluation_id").is_in(list(replies)))
-    raw_names = dict(asked.group_by("evaluation_id").agg(pl.col("raw_name").unique()).iter_rows())
-    return {
-        evaluation: normalisation(raw_names.get(evaluation, []), replies.get(evaluation, []))
-        for evaluation in evidence.terms["evaluation_id"]
-    }
+# Makes one evaluation's items. It is given the evaluation's id, its distinct spellings and the rules.
+Merge = Callable[[str, list[Mention], MergeRules], Merging]
 
 
-def name_items(
-    entries: pl.DataFrame, evidence: Evidence, normalised: Mapping[str, Normalisation]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _merge_alike(_: str, mentions: list[Mention], rules: MergeRules) -> Merging:
+    return merge_mentions(mentions, rules)
+
+
+def name_items(entries: pl.DataFrame, evidence: Evidence, merge: Merge = _merge_alike) -> Frames:
     """`normalised_names` and `near_misses`."""
     spellings = (
         entries.filter("in_list")
@@ -40,12 +34,7 @@ def name_items(
             Mention(name, **json.loads(identity or "{}"), named_by=frozenset(models), picks=picks): identity
             for name, identity, models, picks in rows
         }
-        rules = evidence.rules.for_merging(questions[evaluation])
-        if evidence.rules.method == "brand_index":
-            filed = without_rejected(normalised[evaluation].mapping, rules.rejected)
-            merging = group_spellings(list(identities), filed, rules)
-        else:
-            merging = merge_mentions(list(identities), rules)
+        merging = merge(evaluation, list(identities), evidence.rules.for_merging(questions[evaluation]))
         names += [
             {
                 "evaluation_id": evaluation,
@@ -59,7 +48,10 @@ def name_items(
             {"evaluation_id": evaluation, "left_name": miss.left, "right_name": miss.right, **vars(miss)}
             for miss in merging.near_misses
         ]
-    return NORMALISED_NAMES.frame(names).sort(NORMALISED_NAMES.key), NEAR_MISSES.frame(near_misses)
+    return {
+        NORMALISED_NAMES: NORMALISED_NAMES.frame(names).sort(NORMALISED_NAMES.key),
+        NEAR_MISSES: NEAR_MISSES.frame(near_misses),
+    }
 
 
 def credit_entries(entries: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:

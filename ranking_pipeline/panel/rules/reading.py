@@ -1,16 +1,19 @@
 """From stored replies to the answers that vote, and their entries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
 
-from ranking_pipeline.answers import Entry, Reading, read_answer
+from ranking_pipeline.answers import Entry, Reading, read_answers
 from ranking_pipeline.core.hashing import canonical_json
-from ranking_pipeline.panel.rules.choices import PanelMethod
+from ranking_pipeline.names import Kind
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES
 
 IDENTITY_FIELDS = ("brand", "model", "capacity", "address")
+EXCLUDED = "excluded by an editor"
 _NOT_WHOLE = {
     "length": "cut off at the token limit",
     "max_tokens": "cut off at the token limit",
@@ -18,56 +21,93 @@ _NOT_WHOLE = {
     "refusal": "the model refused",
     "error": "ended by an error",
 }
-# Entries become a frame this many replies at a time, since as dicts they take ten times the memory.
-_REPLIES_PER_CHUNK = 5000
+# Rows become a frame this many at a time, since as dicts they take ten times the memory.
+_ROWS_PER_FRAME = 50_000
 # Samples whose labels are not numbers have no order of their own, so they go by their time.
 _SAMPLE_NUMBER = pl.col("sample").fill_null("1").cast(pl.Int64, strict=False)
 
+Reply = Mapping[str, Any]
+
 
 def read_replies(
-    replies: pl.DataFrame, terms: pl.DataFrame, method: PanelMethod
+    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, why_no_search: str
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """`raw_responses` and `parsed_entries`. A model's first usable sample is its vote."""
+    responses, entries = [], []
+    entry_frames = []
+    voted = set()
+    for reply, reading, cause in readings(replies, terms, kind, why_no_search):
+        voter = (reply["evaluation_id"], reply["model"])
+        if not cause and not any(entry.rank <= reply["list_size"] for entry in reading.entries):
+            cause = reading.problem or "names no item"
+        if not cause and voter in voted:
+            cause = "an earlier reply of this model already votes"
+        if not cause:
+            voted.add(voter)
+            entries += entry_rows(reply, reading)
+        responses.append(response_row(reply, reading, cause))
+        if len(entries) >= _ROWS_PER_FRAME:
+            entry_frames.append(PARSED_ENTRIES.frame(entries))
+            entries = []
+    return RAW_RESPONSES.frame(responses), pl.concat([*entry_frames, PARSED_ENTRIES.frame(entries)])
+
+
+def readings(
+    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, why_no_search: str
+) -> Iterator[tuple[Reply, Reading, str]]:
+    """Each reply in order, with its reading and the reason, if any, why it cannot count whatever it says."""
     in_order = (
         replies.unique("reply_id")
-        .join(terms.select("evaluation_id", "list_size", "excluded_models"), on="evaluation_id")
+        .join(terms.select("evaluation_id", "question", "list_size", "excluded_models"), on="evaluation_id")
         .sort("evaluation_id", "model", _SAMPLE_NUMBER, "answered_at", "attempt", "reply_id")
     )
-    responses, entries = [RAW_RESPONSES.frame()], [PARSED_ENTRIES.frame()]
-    last_voter = None
-    for chunk in in_order.iter_slices(_REPLIES_PER_CHUNK):
-        response_rows, entry_rows = [], []
-        for reply in chunk.iter_rows(named=True):
-            voter = (reply["evaluation_id"], reply["model"])
-            reading = read_answer(reply["text"])
-            cause = _why_unusable(reply, reading, method)
-            if not cause and voter == last_voter:
-                cause = "an earlier reply of this model already votes"
-            if not cause:
-                last_voter = voter
-                entry_rows += [_entry_row(reply, entry, n) for n, entry in enumerate(reading.entries, 1)]
-            path = "schema" if reading.path == "json" and reply["by_schema"] else reading.path
-            response_rows.append(reply | {"parse_path": path, "usable": not cause, "cause": cause})
-        responses.append(RAW_RESPONSES.frame(response_rows))
-        entries.append(PARSED_ENTRIES.frame(entry_rows))
-    return pl.concat(responses), pl.concat(entries)
+    for _, group in groupby(in_order.iter_rows(named=True), itemgetter("evaluation_id")):
+        own = list(group)
+        causes = [_why_it_cannot_count(reply, why_no_search) for reply in own]
+        # The reader looks across an evaluation's answers, so those that cannot count must have no say.
+        texts = [reply["text"] for reply, cause in zip(own, causes, strict=True) if not cause]
+        read = iter(read_answers(texts, question=own[0]["question"], kind=kind))
+        for reply, cause in zip(own, causes, strict=True):
+            yield reply, Reading((), "none") if cause else next(read), cause
 
 
-def _why_unusable(reply: Mapping[str, Any], reading: Reading, method: PanelMethod) -> str:
-    if reply["problem"]:
-        return str(reply["problem"])
-    if not_whole := _NOT_WHOLE.get((reply["finish_reason"] or "").casefold()):
-        return not_whole
-    if reply["searched"] and method == "brand_index":
-        return "the model searched the web, and a brand index measures what it remembers"
+def response_row(reply: Reply, reading: Reading, cause: str) -> dict[str, Any]:
+    row = {column: reply.get(column) for column in RAW_RESPONSES.schema} | {
+        "parse_path": "schema" if reading.path == "json" and reply["by_schema"] else reading.path,
+        "usable": not cause,
+        "cause": cause,
+        "result": _result(reply, reading, cause),
+    }
+    # An answer may have been excluded as private or defamatory, so only the record of replies keeps its text.
+    return row | {"text": "", "citations": None} if cause == EXCLUDED else row
+
+
+def entry_rows(reply: Reply, reading: Reading) -> list[dict[str, Any]]:
+    return [_entry_row(reply, entry, position) for position, entry in enumerate(reading.entries, 1)]
+
+
+def _why_it_cannot_count(reply: Reply, why_no_search: str) -> str:
     if reply["model"] in reply["excluded_models"]:
-        return "excluded by an editor"
-    if not any(entry.rank <= reply["list_size"] for entry in reading.entries):
-        return reading.problem or "names no item"
+        return EXCLUDED
+    if not_whole := reply["problem"] or _NOT_WHOLE.get((reply["finish_reason"] or "").casefold()):
+        return str(not_whole)
+    if reply["searched"] and why_no_search:
+        return f"the model searched the web, and {why_no_search}"
     return ""
 
 
-def _entry_row(reply: Mapping[str, Any], entry: Entry, position: int) -> dict[str, Any]:
+def _result(reply: Reply, reading: Reading, cause: str) -> str:
+    finish_reason = (reply["finish_reason"] or "").casefold()
+    if cause == EXCLUDED:
+        return "excluded"
+    if finish_reason in ("refusal", "content_filter"):
+        return "refusal"
+    if reply["problem"] or finish_reason in _NOT_WHOLE or not reply["text"].strip():
+        return "error"
+    return reading.outcome if reading.entries or reading.problem else "not_read"
+
+
+def _entry_row(reply: Reply, entry: Entry, position: int) -> dict[str, Any]:
     identity = {field: getattr(entry, field) for field in IDENTITY_FIELDS if getattr(entry, field)}
     return {
         "evaluation_id": reply["evaluation_id"],
@@ -79,4 +119,8 @@ def _entry_row(reply: Mapping[str, Any], entry: Entry, position: int) -> dict[st
         "identity": canonical_json(identity) if identity else "",
         "detail": entry.detail,
         "reasoning": entry.reasoning,
+        "reply_id": reply["reply_id"],
+        "confidence": entry.confidence,
+        "span_start": entry.start,
+        "span_end": entry.end,
     }

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ranking_pipeline.panel.rules.choices import PanelMethod
 from ranking_pipeline.panel.rules.exact import in_units
 from ranking_pipeline.panel.tables import RANK_INTERVALS, SCORE_PARTS
 
@@ -20,9 +19,12 @@ Matrix = NDArray[np.float64]
 
 
 def rank_intervals(
-    picks: pl.DataFrame, scores: pl.DataFrame, responses: pl.DataFrame, method: PanelMethod
+    picks: pl.DataFrame, scores: pl.DataFrame, responses: pl.DataFrame, *, halving: bool
 ) -> pl.DataFrame:
-    """Resamples the models that voted, and ranks the published items again each time."""
+    """Resamples the models that voted, and ranks the published items again each time.
+
+    With `halving`, an item that one model alone picked, and not first, keeps half of its points.
+    """
     voters = dict(
         responses.filter("usable").group_by("evaluation_id").agg(pl.col("model").sort()).iter_rows()
     )
@@ -37,7 +39,7 @@ def rank_intervals(
     return RANK_INTERVALS.frame(
         {"evaluation_id": evaluation, **row}
         for (evaluation,), votes in counted.group_by("evaluation_id", maintain_order=True)
-        for row in _intervals(votes, voters[evaluation], halving=method == "consensus")
+        for row in _intervals(votes, voters[evaluation], halving=halving)
     )
 
 
@@ -55,7 +57,9 @@ def _intervals(votes: pl.DataFrame, models: list[str], *, halving: bool) -> Iter
 
     resampled = rank_with(_resampled_panels(len(models)))
     low, high = np.quantile(resampled, INTERVAL, axis=0, method="inverted_cdf")
-    first = rank_with(np.ones((1, len(models)))) == 1
+    real = rank_with(np.ones((1, len(models))))
+    # Resampling breaks most ties, so a tied item's real rank can be rare in it. The interval always holds it.
+    low, high, first = np.minimum(low, real[0]), np.maximum(high, real[0]), real == 1
     changes = (rank_with(1 - np.eye(len(models))) == 1) != first
     first_share = (resampled == 1).mean(axis=0)
     for index, name in enumerate(names):

@@ -7,8 +7,8 @@ from ranking_pipeline.definitions import defs
 from ranking_pipeline.defs.alerts import webhook_alerts
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.panel.asking.collect import collect
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline_tests.chat_server import Response, error
+from ranking_pipeline_tests.homes import commit_partition
 from ranking_pipeline_tests.panel.asking.setup import write_panel, write_topic
 
 HOOK = "/hooks/5ecre7"

@@ -13,11 +13,10 @@ from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.asking.collect import collect
 from ranking_pipeline.panel.asking.sampling import SampledTopic
 from ranking_pipeline.panel.asking.upkeep import partitions_to_start
-from ranking_pipeline.panel.batch import Batch
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SCORES
 from ranking_pipeline_tests.chat_server import answer, error, listed, ranking
+from ranking_pipeline_tests.homes import commit_partition, panel_run
 from ranking_pipeline_tests.panel.asking.setup import write_panel, write_settings, write_topic
 
 TWELVE = list("abcdefghijkl")
@@ -39,7 +38,7 @@ def run(home, server):
 
 
 def rows(home, table):
-    return Batch(home, "t__en").rows(table)
+    return panel_run(home, "t__en").rows(table)
 
 
 def labels(home, partition="t__en"):

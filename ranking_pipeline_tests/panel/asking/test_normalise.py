@@ -3,15 +3,13 @@ import json
 import pytest
 
 from ranking_pipeline.core.calls.budget import Stopped
-from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.tables import EVALUATIONS
-from ranking_pipeline.panel.batch import Batch
 from ranking_pipeline.panel.brand_index.normalise import normalise
 from ranking_pipeline.panel.brand_index.normaliser import normalisation
-from ranking_pipeline.panel.commit import commit_partition
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES
 from ranking_pipeline.panel.tables import SCORES
 from ranking_pipeline_tests.chat_server import answer, error
-from ranking_pipeline_tests.homes import add_answers, write_review, write_topic
+from ranking_pipeline_tests.homes import add_answers, commit_partition, panel_run, write_review, write_topic
 from ranking_pipeline_tests.panel.asking.setup import write_settings
 
 SEVENTY = {f"m{m}": [f"Brand {m}{n}" for n in range(10)] for m in range(7)}
@@ -37,8 +35,8 @@ def brand_index(home, server):
 
 
 def run(home, partition="t__en"):
-    normalise(home, partition, Caller())
-    return Batch(home, partition)
+    normalise(panel_run(home, partition))
+    return panel_run(home, partition)
 
 
 def test_an_invented_name_is_dropped_and_logged(home, server):
@@ -60,7 +58,7 @@ def test_batches_hold_thirty_see_earlier_names_and_fail_one_by_one(home, server)
     ]
     assert batch.rows(EVALUATIONS)["normalisation_state"].item() == "degraded"
     assert batch.rows(SCORES).height == 70
-    assert batch.evidence.normaliser_replies["prompt_tokens"].sum() == 200
+    assert batch.rows(NORMALISER_REPLIES)["prompt_tokens"].sum() == 200
 
 
 def test_a_stopped_run_resumes_at_the_next_batch(home, server):
@@ -93,7 +91,7 @@ def test_re_scoring_never_calls_even_after_a_failure(home, server):
     assert run(home).rows(EVALUATIONS)["normalisation_state"].item() == "failed"
     commit_partition(home, "t__en")
     write_review(home, "flags.csv", "topic,name,flag\nt,Ugreen,inaccurate\n")
-    assert run(home).pending
+    assert run(home).plan.pending
     assert len(server.calls) == 1
 
 

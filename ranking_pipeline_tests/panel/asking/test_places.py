@@ -1,19 +1,23 @@
 import pytest
 
 from ranking_pipeline.core.calls.budget import Budget, Stopped
-from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.http import Exchange
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
-from ranking_pipeline.panel.batch import Batch
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
 from ranking_pipeline.panel.places.google import judge
 from ranking_pipeline.panel.places.lookups import look_up_places, place_details
 from ranking_pipeline.panel.places.towns import whereabouts
 from ranking_pipeline.panel.tables import FLAGGED_ENTRIES
 from ranking_pipeline_tests.chat_server import Response, error
-from ranking_pipeline_tests.homes import PIZZERIAS, add_answers, write_review, write_topic
+from ranking_pipeline_tests.homes import (
+    PIZZERIAS,
+    add_answers,
+    commit_partition,
+    panel_run,
+    write_review,
+    write_topic,
+)
 from ranking_pipeline_tests.panel.asking.setup import write_settings
 
 PATH = "/v1/places:searchText"
@@ -53,12 +57,12 @@ def pizzerias(home, server, monkeypatch):
 
 
 def run(home):
-    return look_up_places(home, "t__en", Caller())
+    return look_up_places(panel_run(home, "t__en"))
 
 
 def test_closed_missing_and_distant_places_are_flagged_and_a_failure_flags_nothing(home, server):
     assert run(home) == ["Google Places: error 500: it went wrong"]
-    batch = Batch(home, "t__en")
+    batch = panel_run(home, "t__en")
     assert dict(batch.rows(FLAGGED_ENTRIES).filter(source="places")["name", "flag"].rows()) == {
         "Picasso's": "closed",
         "Imperial": "wrong_location",
@@ -88,7 +92,7 @@ def test_a_review_change_costs_nothing(home, server):
     server.calls.clear()
     write_review(home, "merges.csv", "topic,left,right,decision\nt,La Nova,La Nova Pizzeria,reject\n")
     run(home)
-    assert Batch(home, "t__en").pending and server.calls == []
+    assert panel_run(home, "t__en").plan.pending and server.calls == []
 
 
 def test_the_cap_stops_look_ups_and_the_next_run_does_the_rest(home, server):
@@ -104,7 +108,7 @@ def test_the_cap_stops_look_ups_and_the_next_run_does_the_rest(home, server):
 def test_with_no_key_the_ranking_is_unverified(home, server, monkeypatch):
     monkeypatch.delenv("GOOGLE_PLACES_API_KEY")
     run(home)
-    assert "La Nova" in Batch(home, "t__en").rows(EVALUATIONS)["unverified_places"].item()
+    assert "La Nova" in panel_run(home, "t__en").rows(EVALUATIONS)["unverified_places"].item()
     assert server.calls == []
 
 

@@ -5,11 +5,15 @@ from datetime import datetime
 import polars as pl
 
 from ranking_pipeline.core.ids import reply_id
-from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.core.tables import EVALUATIONS
+from ranking_pipeline.panel.consensus import scoring
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.rules import gate
 from ranking_pipeline.panel.rules.choices import Rules
 from ranking_pipeline.panel.rules.evidence import TERMS, Evidence
-from ranking_pipeline.panel.stages import Stages
-from ranking_pipeline.panel.tables import SCORES
+from ranking_pipeline.panel.rules.results import HASHED_RESULTS, results_hashes
+from ranking_pipeline.panel.stages import derivation
+from ranking_pipeline.panel.tables import RAW_RESPONSES, SCORES
 from ranking_pipeline_tests.homes import answer_text
 
 DAY = datetime.fromisoformat("2026-01-05")
@@ -46,13 +50,11 @@ def evaluate(
         {"evaluation_id": "e", "reply_id": name, "name": name, "verdict": verdict, "looked_up_at": DAY}
         for name, verdict in (lookups or {}).items()
     ]
-    return Stages(
+    return derivation(
         Evidence(
             Rules(**{"method": "consensus", "kind": "brand"} | rules),
             pl.DataFrame([terms], schema=TERMS),
-            REPLIES.frame(answers),
-            NORMALISER_REPLIES.frame(),
-            PLACE_LOOKUPS.frame(places),
+            {REPLIES: REPLIES.frame(answers), PLACE_LOOKUPS: PLACE_LOOKUPS.frame(places)},
         )
     )
 
@@ -63,3 +65,17 @@ def scores(stages):
 
 def published(stages):
     return stages.rows(SCORES).filter("published").select("rank", "name", "score").rows()
+
+
+def incomplete(stages):
+    evidence = stages.evidence
+    panel = gate.panel_members(stages.rows(RAW_RESPONSES), evidence.terms)
+    return gate.incomplete(stages.rows(EVALUATIONS), panel, evidence.rules)
+
+
+def without_consensus(stages):
+    return scoring.without_consensus(["e"], stages.rows(SCORES))
+
+
+def hashes(stages):
+    return results_hashes({table: stages.rows(table) for table in HASHED_RESULTS})

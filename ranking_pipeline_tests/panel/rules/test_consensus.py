@@ -3,7 +3,13 @@ import pytest
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel import tables as t
 from ranking_pipeline_tests.homes import PIZZERIAS
-from ranking_pipeline_tests.panel.rules.panels import evaluate, published, scores
+from ranking_pipeline_tests.panel.rules.panels import (
+    evaluate,
+    hashes,
+    published,
+    scores,
+    without_consensus,
+)
 
 
 def pizzerias(flags=(("Picasso's", "closed"),), **options):
@@ -84,7 +90,7 @@ def test_under_the_literal_rule_a_vague_entry_scores_once_and_costs_accuracy():
 def test_entries_past_the_list_size_count_in_nothing():
     short = {"a": ["Miele", "Bosch"], "b": ["Bosch", "Miele"]}
     long = {model: [*names, "Smeg", "Miele"] for model, names in short.items()}
-    assert evaluate(long, list_size=2).results_hashes() == evaluate(short, list_size=2).results_hashes()
+    assert hashes(evaluate(long, list_size=2)) == hashes(evaluate(short, list_size=2))
     assert evaluate(long, list_size=2).rows(t.PARSED_ENTRIES).height == 8
 
 
@@ -120,7 +126,7 @@ def test_an_entry_that_credits_two_items_is_one_entry():
 
 
 def test_no_shared_item_is_no_consensus():
-    assert evaluate({"a": ["Miele"], "b": ["Bosch"]}).without_consensus() == {
+    assert without_consensus(evaluate({"a": ["Miele"], "b": ["Bosch"]})) == {
         "e": "no item was picked by two models"
     }
-    assert pizzerias().without_consensus() == {}
+    assert without_consensus(pizzerias()) == {}

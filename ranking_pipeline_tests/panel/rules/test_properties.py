@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ranking_pipeline.panel.stages import STAGES
 from ranking_pipeline.panel.tables import PICKS, SLOP_SCORES
 from ranking_pipeline_tests.panel.rules.panels import evaluate, reply, scores
 
@@ -25,7 +24,7 @@ def replies(panel):
 def test_the_order_of_answers_changes_nothing(panel, method, data):
     first = evaluate(replies(panel), method=method)
     second = evaluate(data.draw(st.permutations(replies(panel))), method=method)
-    for table in STAGES:
+    for table in (t for t in evaluate({"a": ["Miele"]}).tables.values() if t.role == "stage"):
         assert first.rows(table).equals(second.rows(table)), table.name
 
 

@@ -7,14 +7,13 @@ from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.measured import recipe
 from ranking_pipeline.panel.asking.collect import collect
 from ranking_pipeline.panel.brand_index.normalise import normalise
-from ranking_pipeline.panel.commit import commit_partition
 from ranking_pipeline.panel.rules import choices as rules
 from ranking_pipeline.publish.certificates.bundle import MAX_BUNDLE_BYTES
 from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.certificates.signatures import as_pem
 from ranking_pipeline_tests.certified import FRIDGES, bundle_bytes, command, number_in
 from ranking_pipeline_tests.chat_server import ChatServer, answer, error
-from ranking_pipeline_tests.homes import PIZZERIAS, answer_text
+from ranking_pipeline_tests.homes import PIZZERIAS, answer_text, commit_partition, panel_run
 from ranking_pipeline_tests.panel.asking.setup import KEY, write_panel, write_settings, write_topic
 from ranking_pipeline_tests.publish.certificates.forging import (
     bundle_of,
@@ -203,7 +202,7 @@ def test_a_live_bundle_covers_the_normaliser_and_holds_no_key_or_endpoint(home, 
         server.script["d"] = [error(400, f"bad request with {KEY}")]
         server.script["n"] = [answer({"names": [{"raw": "Beko", "canonical": "Beko AS"}]})]
         collect(home, "t__en", Caller())
-        normalise(home, "t__en", Caller())
+        normalise(panel_run(home, "t__en"))
     commit_partition(home, "t__en")
     certify(home, "t", "beko")
     bundle = bundle_of(home, "t")

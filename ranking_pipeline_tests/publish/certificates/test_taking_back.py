@@ -2,7 +2,6 @@
 
 import json
 
-from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.panel.brand_index.normalise import normalise
 from ranking_pipeline.publish.certificates.issue import certify
@@ -16,6 +15,7 @@ from ranking_pipeline_tests.homes import (
     PIZZERIAS,
     add_answers,
     new_home,
+    panel_run,
     query,
     score_and_publish,
     write_review,
@@ -117,7 +117,7 @@ def test_a_normalising_models_reply_that_repeats_an_excluded_answer_is_left_out_
     with ChatServer() as server:
         write_settings(home, normaliser={"model": "n", "base_url": server.url})
         server.script["n"] = [answer({"names": [{"raw": "Quorzak Swindlers", "canonical": "Quorzak"}]})]
-        normalise(home, "t__en", Caller())
+        normalise(panel_run(home, "t__en"))
     score_and_publish(home)
     number = certify(home, "t", "Bosch")["number"]
     assert "Quorzak" in str(bundle_of(home, "t")["tables"]["normaliser_replies"])

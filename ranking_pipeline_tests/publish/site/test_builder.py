@@ -5,7 +5,6 @@ import sys
 import httpx
 import pytest
 
-from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.panel.places.lookups import look_up_places
@@ -18,6 +17,7 @@ from ranking_pipeline_tests.homes import (
     PIZZERIAS,
     add_answers,
     new_home,
+    panel_run,
     query,
     score_and_publish,
     write_review,
@@ -123,7 +123,7 @@ def test_place_details_show_only_while_the_setting_allows(tmp_path, monkeypatch)
     with ChatServer() as server:
         server.routes[PATH] = google
         write_settings(home, places={"base_url": server.url, "keep_details": True})
-        look_up_places(home, "pizza__en", Caller())
+        look_up_places(panel_run(home, "pizza__en"))
     score_and_publish(home)
     build(home)
     assert "Bocce Club Found, and open 12 Quince St" in text(home, PAGE)

@@ -1,0 +1,106 @@
+"""Carries out one Dagster run, with its history in the home's instance."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+from sqlalchemy.exc import DatabaseError
+
+from ranking_pipeline.cli.history import QuickEventLog
+from ranking_pipeline.cli.instance import instance_folder
+from ranking_pipeline.cli.launches import Finding, Launch, RunReport
+from ranking_pipeline.core.calls.caller import COMMAND, Caller, no_progress
+from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.jobs import PUBLISHING_JOB
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.scale_out import is_distributed
+from ranking_pipeline.core.terminal import complain
+from ranking_pipeline.definitions import job_named
+from ranking_pipeline.defs.partitions import PARTITIONS_NAME, sync_partitions
+from ranking_pipeline.defs.resources import command_tags, run_config
+
+# The event log has everything, and the terminal gets only what went wrong.
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_INTERRUPTIONS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
+
+Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
+
+
+@contextmanager
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
+    try:
+        # Two processes that both create the instance's tables would collide.
+        with Record(home).lock("dagster"):
+            folder, overrides = instance_folder(home), {}
+            # A user who has chosen where the history goes keeps that choice.
+            if "storage" not in (folder / "dagster.yaml").read_text(encoding="utf-8"):
+                quick = {"module": QuickEventLog.__module__, "class": QuickEventLog.__name__}
+                overrides["event_log_storage"] = quick | {"config": {"base_dir": f"{folder}/history/runs/"}}
+            instance = dg.DagsterInstance.local_temp(str(folder), overrides)
+        with instance:
+            yield instance
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise UserError(
+            f"Dagster cannot keep its history: {getattr(error, 'orig', error)}. The record is intact. "
+            f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
+        ) from error
+
+
+def execute(home: Home, launch: Launch) -> RunReport:
+    progress = (lambda message: complain(f"  {message}", "dim")) if launch.verbose else no_progress
+    caller = Caller(launch.command_id, launch.started_at, progress)
+    token = COMMAND.set(caller)
+    try:
+        with open_instance(home) as instance:
+            if launch.partition:
+                instance.add_dynamic_partitions(PARTITIONS_NAME, [launch.partition])
+            elif launch.job == PUBLISHING_JOB:
+                sync_partitions(instance, load_topics(home))
+            return _report(_run(home, instance, launch, command_tags(caller)), launch)
+    except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+        return RunReport(interrupted=True)
+    finally:
+        COMMAND.reset(token)
+
+
+def _run(home: Home, instance: dg.DagsterInstance, launch: Launch, tags: dict[str, str]) -> Result:
+    config = run_config(home_folder=str(home.root), **launch.options) | _QUIET
+    if is_distributed():
+        found_again = dg.build_reconstructable_job(job_named.__module__, job_named.__name__, (launch.job,))
+        tags |= {"dagster/partition": launch.partition} if launch.partition else {}
+        return dg.execute_job(found_again, instance, run_config=config, tags=tags)
+    return job_named(launch.job).execute_in_process(
+        run_config=config, instance=instance, partition_key=launch.partition, tags=tags, raise_on_error=False
+    )
+
+
+def _report(result: Result, launch: Launch) -> RunReport:
+    findings, interrupted = [], False
+    for check in result.get_asset_check_evaluations():
+        if not check.passed:
+            lines = str(check.metadata["offenders"].value).splitlines()
+            findings.append(
+                Finding(lines, f"check {check.check_name}", check.severity == dg.AssetCheckSeverity.ERROR)
+            )
+    for event in result.get_step_failure_events():
+        failure = event.step_failure_data
+        cause = failure.error and (failure.error.cause or failure.error)
+        if failure.user_failure_data:
+            findings.append(
+                Finding((failure.user_failure_data.description or "").splitlines(), launch.subject)
+            )
+        elif cause and cause.cls_name in _INTERRUPTIONS:
+            interrupted = True
+        elif cause and cause.cls_name != "DagsterAssetCheckFailedError":
+            findings.append(
+                Finding(cause.message.strip().splitlines(), f"{launch.subject}, {event.step_key}")
+            )
+    if not result.success and not any(finding.fails for finding in findings):
+        # A run that is interrupted between two steps fails with no failed step.
+        interrupted |= any("Interrupt" in str(event.event_specific_data) for event in result.all_events[-1:])
+        log = f"The Dagster UI has the log of run {result.run_id}."
+        findings += [] if interrupted else [Finding([log], launch.subject)]
+    return RunReport(findings, interrupted)

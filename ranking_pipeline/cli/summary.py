@@ -1,0 +1,76 @@
+"""What `run` prints at its end: a line for each ranking that changed or waits, and the paths."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import duckdb
+
+from ranking_pipeline.cli.rankings import print_rankings, why_no_ranking
+from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import fetch, open_warehouse
+from ranking_pipeline.core.terminal import say
+
+PRINTED_ROWS = 10
+LEADERS = 3
+_NAMED_TOPICS = 5
+_PUBLISHED = f"""
+    SELECT topic, language, snapshot_id,
+        list(rank || '. ' || name ORDER BY rank, lower(name))[:{LEADERS}] AS leaders
+    FROM published_rankings GROUP BY ALL ORDER BY topic, language
+"""
+_NEWEST_STATUS = """
+    SELECT topic, status FROM snapshot_status WHERE is_current
+    QUALIFY row_number() OVER (PARTITION BY topic, language ORDER BY evaluated_at DESC, label DESC) = 1
+"""
+
+Rankings = dict[tuple[str, str], dict[str, Any]]
+
+
+def published_now(home: Home) -> Rankings:
+    """By topic and language. A warehouse that is missing or unreadable has none."""
+    with suppress(UserError, duckdb.Error), open_warehouse(home) as db:
+        return {(row["topic"], row["language"]): row for row in fetch(db, _PUBLISHED)}
+    return {}
+
+
+def print_summary(home: Home, topics: Sequence[str], before: Rankings, *, verbose: bool) -> None:
+    if home.warehouse.exists():
+        if verbose:
+            for topic in sorted(set(topics) - print_rankings(home, topics, PRINTED_ROWS)):
+                say(why_no_ranking(home, topic), "yellow")
+        else:
+            _print_changes(home, set(topics), before)
+        say(f"\nDuckDB file: {home.warehouse}", "bold")
+        say("Open it read-only. You see a refresh once you have closed all your connections to it.", "dim")
+    if (home.site / "index.html").exists():
+        say(f"Site: {home.site / 'index.html'}", "bold")
+
+
+def _print_changes(home: Home, topics: set[str], before: Rankings) -> None:
+    now = published_now(home)
+    changed = [key for key in sorted(now | before) if now.get(key) != before.get(key)]
+    for topic, language in changed:
+        leaders = (
+            "  ".join(now[topic, language]["leaders"]) if (topic, language) in now else "no longer published"
+        )
+        say(f"{topic} ({language}): {leaders}")
+    if not changed:
+        say("No ranking changed.")
+    with open_warehouse(home) as db:
+        statuses = [
+            (topic, status) for topic, status in db.execute(_NEWEST_STATUS).fetchall() if topic in topics
+        ]
+    if waiting := {topic for topic, status in statuses if status == "waiting"}:
+        say(
+            f"Not published until an editor acts: {_some(waiting)}. See `ranking-pipeline review list`.",
+            "yellow",
+        )
+    if empty := topics - {topic for topic, _ in statuses}:
+        say(f"Skipped, since no run has found answers or a product list: {_some(empty)}.", "yellow")
+
+
+def _some(topics: set[str]) -> str:
+    more = f" and {len(topics) - _NAMED_TOPICS} more" if len(topics) > _NAMED_TOPICS else ""
+    return ", ".join(sorted(topics)[:_NAMED_TOPICS]) + more
