@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from ranking_pipeline.names.rarity import is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import is_typo, plain_words
+from ranking_pipeline.names.words import plain_words
 
 _POSTCODE_OR_SUITE = re.compile(
     r"(?<=.)\b\d{5,6}(?:-\d{4})?\b|(?:\b(?:suite|ste|unit|apt|floor|fl)\b\.?|#) *\w+"

@@ -12,8 +12,9 @@ from ranking_pipeline.names.codes import (
     without_suffix,
 )
 from ranking_pipeline.names.profile import Profile
+from ranking_pipeline.names.rarity import is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import is_typo, is_unspaced
+from ranking_pipeline.names.words import is_unspaced
 
 # Longer names are descriptions, where a stray number is a specification and not a generation.
 LONGEST_MODEL_NAME = 5
@@ -241,6 +242,13 @@ def _series_differ(left: Profile, right: Profile) -> bool:
 
 def _is_accessory(one: Profile, other: Profile, vocabulary: Vocabulary, identified: bool) -> bool:
     """`Case for X` is not `X`, but `X with Case` is."""
+    maker = "".join(other.core[:1])
+    if (
+        "for" in one.every - other.every
+        and maker in one.sequence[one.sequence.index("for") :]
+        and maker != one.sequence[0]
+    ):
+        return not identified or len(other.core) <= LONGEST_MODEL_NAME
     if not other.every.isdisjoint(vocabulary.accessories):
         return False
     if identified and not other.generic and len(other.core) > 3:

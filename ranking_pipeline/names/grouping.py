@@ -9,7 +9,13 @@ from rapidfuzz.distance import Indel
 
 from ranking_pipeline.names.model import Assignment, Mention, MergeRules, Merging, NearMiss
 from ranking_pipeline.names.profile import terms
-from ranking_pipeline.names.spelling import commonest_spelling, fold, in_order, spelling_key
+from ranking_pipeline.names.spelling import (
+    commonest_spelling,
+    fold,
+    in_order,
+    parts_named_alone,
+    spelling_key,
+)
 from ranking_pipeline.names.vocabulary import Vocabulary, vocabulary_for
 
 
@@ -28,12 +34,18 @@ def group_spellings(mentions: Sequence[Mention], normalised: Mapping[str, str], 
         name = commonest_spelling(filed_under.get(spelling_key(mention.name), [mention]))
         groups[spelling_key(name)].append((mention, replace(mention, name=name)))
 
+    shown = {key: commonest_spelling(renamed for _, renamed in group) for key, group in groups.items()}
+    # A part may be named alone under its raw name, or under the one that the normaliser gave it.
+    item_of = {spelling_key(m.name): shown[key] for key, group in groups.items() for m, _ in group} | shown
+    decided = {spelling_key(name) for pair in rules.rejected for name in pair}
     assignments = []
-    for group in groups.values():
-        canonical = commonest_spelling(renamed for _, renamed in group)
-        assignments += [
-            Assignment(mention, canonical, _rule(mention.name, canonical)) for mention, _ in group
-        ]
+    for key, group in groups.items():
+        for mention, _ in group:
+            parts = dict.fromkeys(item_of[part] for part in parts_named_alone(mention.name, item_of))
+            if len(parts) > 1 and spelling_key(mention.name) not in decided:
+                assignments += [Assignment(mention, part, "split") for part in parts]
+            else:
+                assignments.append(Assignment(mention, shown[key], _rule(mention.name, shown[key])))
     candidates = suffix_candidates((each.canonical_name for each in assignments), rules)
     return Merging(tuple(assignments), tuple(candidates))
 

@@ -47,7 +47,7 @@ def match_known(names: Iterable[str], known: Iterable[str], rules: MergeRules) -
 def _best_fit(new: Spelling, fits: dict[Spelling, Verdict], vocabulary: Vocabulary) -> Spelling | None:
     options = [old for old, verdict in fits.items() if verdict.equivalent] or list(fits)
     for one, other in combinations((old.profile for old in options), 2):
-        if conflict(one, other, vocabulary) or are_rivals(new.profile, one, other):
+        if conflict(one, other, vocabulary) or are_rivals(new.profile, one, other, vocabulary):
             return None
     return min(
         options, key=lambda old: (-fits[old].similarity, abs(len(old.name) - len(new.name))), default=None

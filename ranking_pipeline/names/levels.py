@@ -12,15 +12,16 @@ from ranking_pipeline.names.conflicts import (
     conflict,
     share_model_name,
     share_part_number,
-    sorts_differ,
 )
 from ranking_pipeline.names.model import MergeRules
 from ranking_pipeline.names.profile import Profile
+from ranking_pipeline.names.proper_names import WORD_IN_FRONT, name_doubt
+from ranking_pipeline.names.rarity import activity, is_known, is_rare, is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import has_digit, is_typo, is_unspaced
+from ranking_pipeline.names.words import has_digit, is_unspaced, written_words
 
 # The doubts that an evaluation's other names and picks can settle.
-WORD_IN_FRONT, MORE_DETAILS = "a word in front", "more details"
+MORE_DETAILS, LONGER_MODEL_NAME = "more details", "longer model name"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +50,8 @@ def compare(left: Profile, right: Profile, rules: MergeRules, vocabulary: Vocabu
     # No conflict as such: `Anker Q30` and `Soundcore Q30` may both join `Anker Soundcore Q30`.
     if rules.kind == "product" and brands_differ(left, right):
         return None
+    if rules.kind == "product" and verdict.matches and _names_an_edition(right, left, vocabulary):
+        return Verdict(False, LONGER_MODEL_NAME, _alike(left, right))
     numbered = adds_generation(left, right, vocabulary) or adds_generation(right, left, vocabulary)
     if verdict.matches and numbered and not (_same_fields(left, right) and has_digit("".join(left.model))):
         return Verdict(False, "one has a number", _alike(left, right))
@@ -66,7 +69,7 @@ def _identity(short: Profile, long: Profile, vocabulary: Vocabulary) -> Verdict 
             return None
         described = len(long.core) > LONGEST_MODEL_NAME
         if _narrows_model(short, long, described) and _narrows_model(long, short, described):
-            return Verdict(False, "longer model name", _alike(short, long))
+            return Verdict(False, LONGER_MODEL_NAME, _alike(short, long))
     return Verdict(True, "identity", 1.0, _say_as_much(short, long) and set(short.core) == set(long.core))
 
 
@@ -77,6 +80,25 @@ def _narrows_model(one: Profile, other: Profile, described: bool) -> bool:
         word in own and (before in one.model_name[-1:] or (described and word not in one.numbers))
         for before, word in pairwise(one.sequence)
     )
+
+
+def _names_an_edition(one: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
+    """`Forerunner 255 Music`. A rare word there is only a trademark, and `Mixer` says what the thing is."""
+    if not other.numbers or len(one.core) > LONGEST_MODEL_NAME or share_part_number(one, other, vocabulary):
+        return False
+    after = next((word for before, word in pairwise(one.sequence) if before == other.numbers[0]), "")
+    if after not in lacking(one, other) or has_digit(after):
+        return False
+    says_what = after in vocabulary.topic_words or after in vocabulary.choices or activity(after) != after
+    return not (says_what or is_rare(after))
+
+
+def _differ_in_plural(one: Profile, other: Profile) -> bool:
+    """`Alien` and `Aliens`: a name that is one ordinary word has nothing else to go by."""
+    if len(one.words) > 1 or one.words != other.words or not is_known(one.words[0]):
+        return False
+    forms = {word for each in (one, other) for word in written_words(each.written)}
+    return any(forms >= {word, word + ending} for word in forms for ending in ("s", "es"))
 
 
 def _initials(short: Profile, long: Profile, rules: MergeRules) -> Verdict | None:
@@ -91,7 +113,13 @@ def _likeness(short: Profile, long: Profile, rules: MergeRules, vocabulary: Voca
     if not short.core:
         same = sorted(short.words) == sorted(long.words) and short.measures == long.measures and short.words
         return Verdict(True, "overlap", 1.0, True) if same else None
+    if rules.kind != "tip" and _differ_in_plural(short, long):
+        return Verdict(False, "similar spelling", Indel.normalized_similarity(short.written, long.written))
     missing = lacking(short, long)
+    if rules.kind == "product":
+        # Once three words have named the product, a word that other makers use too only describes it.
+        naming = (*short.core[:3], short.words[-1])
+        missing = [word for word in missing if word in naming or word not in vocabulary.topic_words]
     overlap = 1 - len(missing) / len(short.core)
     if len(missing) > 1 and overlap < rules.overlap:
         return None
@@ -106,7 +134,12 @@ def _likeness(short: Profile, long: Profile, rules: MergeRules, vocabulary: Voca
         if not typos or similarity < rules.cleanup:
             if _one_slip(missing, extra):
                 return Verdict(False, "similar spelling", similarity)
-            return Verdict(False, "shared words", overlap) if rules.kind == "tip" and overlap > 0.6 else None
+            close = (
+                overlap > 0.6
+                if rules.kind == "tip"
+                else rules.kind != "product" and _start_alike(short, long)
+            )
+            return Verdict(False, "shared words", _alike(short, long)) if close else None
         extra.remove(typos[0])
     if doubt := _DOUBTS[rules.kind](short, long, extra, vocabulary):
         return Verdict(False, doubt, _alike(short, long))
@@ -132,6 +165,12 @@ def _say_as_much(one: Profile, other: Profile) -> bool:
     return (set(one.measures), one.aside, one.address) == (set(other.measures), other.aside, other.address)
 
 
+def _start_alike(short: Profile, long: Profile) -> bool:
+    """Both begin with one rare word, though it may run into the next."""
+    one, other = short.core[0], long.core[0]
+    return len(one) > 2 and other.startswith(one) and is_rare(other)
+
+
 def _one_slip(missing: list[str], extra: list[str]) -> bool:
     return len(extra) == 1 and Indel.normalized_similarity(missing[0], extra[0]) >= 0.8
 
@@ -146,8 +185,17 @@ def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: 
     if not sizes and words == extra and named.isdisjoint(extra):
         return ""  # `with Pump` is a feature
     if len(short.core) == 1 and not short.numbers:
-        # The one word may be a model (`Infuser`), but is more often the brand.
-        return "brand only"
+        # The one word is the brand, unless the other name puts a maker before it.
+        return WORD_IN_FRONT if long.core[-1] == short.core[0] != long.core[0] else "brand only"
+    words = [word for word in words if word not in vocabulary.topic_words]
+    if (
+        len(short.core) == 2
+        and not short.numbers
+        and words
+        and long.core[0] == short.core[0]
+        and long.core[1] in words
+    ):
+        return LONGER_MODEL_NAME
     # One size, colour or code says more about the same product. With more, the shorter name may be a range.
     colour, code = not vocabulary.choices.isdisjoint(extra), any(word in long.numbers for word in extra)
     details = len(sizes) + colour
@@ -166,8 +214,21 @@ def _product_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: 
             and len(after) <= 2
         )
         if sub_model or other_line:
-            return "longer model name"
+            return LONGER_MODEL_NAME
     return ""
+
+
+def only_describes(long: Profile, short: Profile, vocabulary: Vocabulary) -> bool:
+    """Whether a name only adds ordinary words that lead up to the sort of thing: `Mint Foam Mattress`."""
+    added, last = long.core[len(short.core) :], long.words[-1]
+    if (
+        long.core[: len(short.core)] != short.core
+        or has_digit(short.core[-1])
+        or _unshared_sizes(short, long)
+    ):
+        return False
+    ends_in_sort = last not in added or last in vocabulary.topic_words
+    return ends_in_sort and all(len(word) > 2 and not is_rare(word) for word in added)
 
 
 def _unshared_sizes(one: Profile, other: Profile) -> set[str]:
@@ -177,54 +238,29 @@ def _unshared_sizes(one: Profile, other: Profile) -> set[str]:
     return (left ^ right) - counts if (left & right) - counts else left ^ right
 
 
-def _name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
-    own_short, own_long = _own_weak_words(short, long), _own_weak_words(long, short)
-    if not extra:
-        differ = own_short - vocabulary.question and own_long - vocabulary.question
-        return "different generic words" if differ or sorts_differ(short, long) else ""
-    if all(any(is_typo(word, other) for other in own_short) for word in extra) or short.core in long.parts:
-        return ""
-    if own_short or short.aside - long.every:
-        return "shared words"
-    # One word is part of too many names. A place may add its district, but `Google Sheets` is not `Google`.
-    if len(short.core) == 1 and (vocabulary.kind == "brand" or not long.core[0].startswith(short.core[0])):
-        return WORD_IN_FRONT if _adds_word_in_front(short, long) else "shared words"
-    return ""
-
-
-def _adds_word_in_front(short: Profile, long: Profile) -> bool:
-    """As a maker's name does: `Atlassian Jira`, `阿里钉钉`."""
-    word = short.core[0]
-    if is_unspaced(word) and len(long.core) == 1:
-        return long.core[0][2:] == word
-    return long.core[1:] == (word,) and (long.core[0], word) in pairwise(long.sequence)
-
-
-def _own_weak_words(one: Profile, other: Profile) -> set[str]:
-    return set(one.words).difference(one.core, other.every, other.pairs)
-
-
 def _tip_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
     # `Healthcare Technology` is a kind of healthcare, and not what is meant by `Technology`.
-    leads = any(part[0].startswith(short.core[0]) for part in long.parts if part)
+    leads = any("".join(part).startswith(short.core[0]) for part in long.parts)
     return "shared words" if len(extra) >= len(short.core) and not leads else ""
 
 
-_DOUBTS = {"product": _product_doubt, "place": _name_doubt, "brand": _name_doubt, "tip": _tip_doubt}
+_DOUBTS = {"product": _product_doubt, "place": name_doubt, "brand": name_doubt, "tip": _tip_doubt}
 
 
-def are_rivals(broad: Profile, one: Profile, other: Profile) -> bool:
+def are_rivals(broad: Profile, one: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
     """Whether two names each add their own word to a third, in the same place: two models of one line."""
-    return not _insertions(one, broad, other).isdisjoint(_insertions(other, broad, one))
+    common = vocabulary.topic_words if vocabulary.kind == "product" else frozenset()
+    return not _insertions(one, broad, other, common).isdisjoint(_insertions(other, broad, one, common))
 
 
-def _insertions(narrow: Profile, broad: Profile, rival: Profile) -> set[str]:
+def _insertions(narrow: Profile, broad: Profile, rival: Profile, common: frozenset[str]) -> set[str]:
     """The words of the broad name after which the narrow one adds something."""
-    own = set(lacking(narrow, broad)).intersection(lacking(narrow, rival))
+    own = set(lacking(narrow, broad)).intersection(lacking(narrow, rival)) - common
     places, last = set(), ""
     for word in narrow.core:
         if word in own:
             places.add(last)
         elif word in broad.every:
             last = word
-    return places
+    # What follows a shared model number describes that model.
+    return places.difference(broad.model_name[-1:])

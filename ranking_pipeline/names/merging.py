@@ -1,24 +1,30 @@
 """Merging one evaluation's names into items."""
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from ranking_pipeline.names.candidates import candidate_pairs
 from ranking_pipeline.names.conflicts import conflict
 from ranking_pipeline.names.decisions import Decisions
 from ranking_pipeline.names.items import Item, Spelling, spellings_of, unique_names
-from ranking_pipeline.names.levels import MORE_DETAILS, WORD_IN_FRONT, Verdict, are_rivals, compare
+from ranking_pipeline.names.levels import (
+    LONGER_MODEL_NAME,
+    MORE_DETAILS,
+    Verdict,
+    are_rivals,
+    compare,
+    only_describes,
+)
 from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NearMiss
 from ranking_pipeline.names.profile import profile_of
-from ranking_pipeline.names.spelling import spelling_key
+from ranking_pipeline.names.proper_names import WORD_IN_FRONT
+from ranking_pipeline.names.rarity import topic_words
+from ranking_pipeline.names.spelling import parts_named_alone, spelling_key
 from ranking_pipeline.names.vague import vague_spellings
 from ranking_pipeline.names.vocabulary import vocabulary_for
 
-_EITHER = re.compile(r"[/／、]| or ", re.IGNORECASE)
-_EITHER_OR_BOTH = re.compile(r"[/／、&,]| or | and ", re.IGNORECASE)
 _NEAR_MISSES_PER_ITEM = 2
 
 
@@ -33,6 +39,11 @@ def same_entity(left: str, right: str, kind: Kind = "product") -> bool:
     return len({assignment.canonical_name for assignment in merging.assignments}) == 1
 
 
+def _side_by_side(one: Spelling, other: Spelling) -> bool:
+    """One model may repeat itself, but two that both list both names know two things."""
+    return len(one.named_by & other.named_by) > 1
+
+
 class _Evaluation:
     def __init__(self, mentions: Sequence[Mention], rules: MergeRules) -> None:
         self.rules = rules
@@ -41,6 +52,9 @@ class _Evaluation:
         self.decisions = Decisions(spellings, rules)
         self.splits = self._splits(spellings)
         spellings = [spelling for spelling in spellings if spelling not in self.splits]
+        names = (spelling.profile.words for spelling in spellings)
+        common = topic_words(names, makers=2 if rules.kind == "product" else 3)
+        self.vocabulary = replace(self.vocabulary, topic_words=common)
         self.verdicts: dict[Spelling, dict[Spelling, Verdict]] = {spelling: {} for spelling in spellings}
         for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
             one, other = spellings[first], spellings[second]
@@ -49,6 +63,10 @@ class _Evaluation:
         settled = [(a, b) for a in spellings for b in self.verdicts[a] if self._doubt_is_settled(a, b)]
         for one, other in settled:
             self.verdicts[one][other] = Verdict(True, "overlap", 1.0)
+        for one, verdicts in self.verdicts.items():
+            for other, verdict in verdicts.items():
+                if _side_by_side(one, other):
+                    verdicts[other] = Verdict(False, "listed side by side", verdict.similarity)
 
     def _compare(self, one: Spelling, other: Spelling) -> Verdict | None:
         """A model number that comes with only one name says more about it, and parts no names that match."""
@@ -66,8 +84,13 @@ class _Evaluation:
     def _doubt_is_settled(self, one: Spelling, other: Spelling) -> bool:
         """For a name that holds the whole of another, where no model lists both."""
         doubt = self.verdicts[one][other].rule
-        if doubt not in (WORD_IN_FRONT, MORE_DETAILS) or not one.named_by.isdisjoint(other.named_by):
+        if doubt not in (WORD_IN_FRONT, MORE_DETAILS, LONGER_MODEL_NAME) or not one.named_by.isdisjoint(
+            other.named_by
+        ):
             return False
+        if doubt == LONGER_MODEL_NAME:
+            short, long = sorted((one.profile, other.profile), key=lambda profile: len(profile.core))
+            return only_describes(long, short, self.vocabulary)
         if doubt == WORD_IN_FRONT:
             # Several models use `Jira` alone, so it is a whole name.
             return len(min(one, other, key=lambda each: len("".join(each.profile.core))).named_by) > 1
@@ -91,15 +114,12 @@ class _Evaluation:
 
     def _splits(self, spellings: list[Spelling]) -> dict[Spelling, list[Spelling]]:
         """Names such as `C/C++`, each of whose parts is also named alone."""
-        separator = _EITHER_OR_BOTH if self.rules.kind == "brand" else _EITHER
-        alone: dict[str, list[Spelling]] = defaultdict(list)
-        for spelling in spellings:
-            alone[spelling_key(spelling.name)].append(spelling)
+        times = Counter(spelling_key(spelling.name) for spelling in spellings)
+        alone = {key: spelling for spelling in spellings if times[key := spelling_key(spelling.name)] == 1}
         splits = {}
         for spelling in spellings:
-            keys = dict.fromkeys(map(spelling_key, separator.split(spelling.name)))
-            if len(keys) > 1 and all(len(alone.get(key, ())) == 1 for key in keys):
-                parts = [alone[key][0] for key in keys]
+            if keys := parts_named_alone(spelling.name, alone, at_and=self.rules.kind == "brand"):
+                parts = [alone[key] for key in keys]
                 rejected = any(self.decisions.forbid(spelling, part) for part in parts)
                 if not rejected and spelling not in self.decisions.decided:
                     splits[spelling] = parts
@@ -157,28 +177,36 @@ class _Evaluation:
         verdict = self.verdicts[one.head].get(other.head)
         apart = rivals and not (verdict and verdict.matches)
         profiles = item.head.profile, one.head.profile, other.head.profile
-        return (apart and are_rivals(*profiles)) or self._clash(one, other)
+        return (apart and are_rivals(*profiles, self.vocabulary)) or self._clash(one, other)
 
     def _clash(self, one: Item, other: Item) -> bool:
-        return any(self._spellings_clash(a, b) for a in one.spellings for b in other.spellings)
+        pairs = product(one.spellings, other.spellings)
+        return any(self._listed_apart(a, b) or self._conflict(a, b) for a, b in pairs)
 
-    def _spellings_clash(self, one: Spelling, other: Spelling) -> bool:
-        if self.rules.kind == "tip" and not one.named_by.isdisjoint(other.named_by):
-            return True
+    def _listed_apart(self, one: Spelling, other: Spelling) -> bool:
+        if one.named_by.isdisjoint(other.named_by):
+            return False
+        # One list that has both is enough for tips, and for a firm or a place whose name gains a word.
+        longer = self.rules.kind != "product" and len(one.profile.core) != len(other.profile.core)
+        return longer or self.rules.kind == "tip" or _side_by_side(one, other)
+
+    def _conflict(self, one: Spelling, other: Spelling) -> bool:
         if other in self.verdicts[one] and len(one.profiles) == len(other.profiles) == 1:
             return False
         return any(conflict(a, b, self.vocabulary) for a in one.profiles for b in other.profiles)
 
     def _absorb(self, item: Item, newcomer: Item) -> bool:
-        verdicts = [self.verdicts[item.head].get(spelling) for spelling in newcomer.spellings]
+        # A name that has the newcomer's own model number comes along with it.
+        judged = [newcomer.head, *(spelling for spelling in newcomer.others if spelling.rule != "identity")]
+        verdicts = [self.verdicts[item.head].get(spelling) for spelling in judged]
         matches = [verdict for verdict in verdicts if verdict and verdict.matches]
         if (
-            len(matches) < len(verdicts)
+            len(matches) < len(judged)
             or self.decisions.forbid(item.head, newcomer.head)
             or self._clash(item, newcomer)
         ):
             return False
-        for spelling, verdict in zip(newcomer.spellings, matches, strict=True):
+        for spelling, verdict in zip(judged, matches, strict=True):
             spelling.rule, spelling.similarity = verdict.rule, verdict.similarity
         item.others += newcomer.spellings
         self.decisions.unite(item.head, newcomer.head)
@@ -217,9 +245,12 @@ class _Evaluation:
             allowed = (
                 (verdict, other)
                 for verdict, other in close
-                if not self.decisions.forbid(item.head, other.head) and not self._clash(item, other)
+                if not self.decisions.forbid(item.head, other.head)
+                and not any(self._conflict(a, b) for a, b in product(item.spellings, other.spellings))
             )
             for verdict, other in islice(allowed, _NEAR_MISSES_PER_ITEM):
-                reason = "fits several items" if verdict.matches else verdict.rule
+                reason = verdict.rule
+                if verdict.matches:
+                    reason = "listed side by side" if self._clash(item, other) else "fits several items"
                 yield NearMiss(name_of[other.head], name_of[item.head], reason, verdict.similarity)
             earlier[item.head] = item

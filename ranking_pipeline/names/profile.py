@@ -8,9 +8,10 @@ from itertools import pairwise
 from ranking_pipeline.names.addresses import Address, read_address
 from ranking_pipeline.names.codes import Measure, is_model_number, part_numbers, take_measures
 from ranking_pipeline.names.model import Mention
+from ranking_pipeline.names.rarity import activity, describes, is_rare
 from ranking_pipeline.names.spelling import fold
 from ranking_pipeline.names.vocabulary import Vocabulary
-from ranking_pipeline.names.words import has_digit, is_unspaced, plain_words
+from ranking_pipeline.names.words import has_digit, in_figures, is_unspaced, plain_words, unescaped
 
 # Anything longer is prose. It has no words to compare, so it merges only with the same spelling.
 _LONGEST_NAME = 400
@@ -21,6 +22,8 @@ _ASIDE = re.compile(r"\(([^()]*)\)")
 _ENDORSEMENT = re.compile(r" by ([^()]+)$")
 # The "Lite" of a maker called Maxi-Lite is no variant.
 _HYPHENATED_START = re.compile(r"^ *[a-z]+-([a-z]+) ")
+# Of the model numbers in `(DZ201 / DZ401)`, the first is the pick and the rest are alternatives.
+_SEVERAL_MODELS = re.compile(r"([a-z]+-?\d\w+)(?: ?(?:/|,|or) ?[a-z]+-?\d\w+)+")
 _EITHER = re.compile(r"/| or ")
 _CONJUNCTION = re.compile(r"[/&,;:、和与]| and | or | - ")
 
@@ -37,6 +40,8 @@ class Profile:
     """Such words in brackets."""
     every: frozenset[str]
     joined: str
+    written: str
+    """The folded name, plurals and all."""
     pairs: frozenset[str]
     """Neighbouring words written as one, and sizes without their units: other ways to have a word."""
     parts: tuple[tuple[str, ...], ...]
@@ -66,7 +71,8 @@ def profile_of(mention: Mention, vocabulary: Vocabulary) -> Profile:
 def _profile(
     vocabulary: Vocabulary, name: str, brand: str, model: str, capacity: str, address: str
 ) -> Profile:
-    text = fold(name) if len(name) <= _LONGEST_NAME else ""
+    text = written = fold(unescaped(name)) if len(name) <= _LONGEST_NAME else ""
+    text = in_figures(text)
     brand, model, capacity, address = (
         _given(field, vocabulary) for field in (brand, model, capacity, address)
     )
@@ -87,6 +93,8 @@ def _profile(
         inside = ""
     else:
         street = None
+    if vocabulary.kind == "product" and (codes := _SEVERAL_MODELS.fullmatch(inside)):
+        inside = codes[1]
     main, bracketed = terms(outside, vocabulary), terms(inside, vocabulary) if inside else []
     if not main:
         main, bracketed = bracketed, []
@@ -103,6 +111,7 @@ def _profile(
         aside=frozenset(_core(bracketed, vocabulary)) if bracketed else _NOTHING,
         every=every,
         joined="".join(sequence),
+        written=written,
         pairs=frozenset((*map("".join, pairwise(sequence)), *(f"{size:g}" for size, _ in measures))),
         parts=tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (core,),
         generic=every & vocabulary.generic or _NOTHING,
@@ -111,7 +120,9 @@ def _profile(
         numbers=numbers,
         part_numbers=part_numbers(text, vocabulary) if vocabulary.kind == "product" else (),
         measures=measures,
-        model_name=_model_name(main, core, vocabulary) if numbers and vocabulary.kind == "product" else (),
+        model_name=_model_name(main, core, vocabulary) or _bracketed_model(core, bracketed, vocabulary)
+        if numbers and vocabulary.kind == "product"
+        else (),
         initials=_initials(outside, vocabulary) if vocabulary.kind != "product" else _NOTHING,
         brand="".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
         if brand
@@ -133,14 +144,39 @@ def terms(folded: str, vocabulary: Vocabulary) -> list[str]:
 
 def _core(words: list[str], vocabulary: Vocabulary) -> tuple[str, ...]:
     core = [word for word in words if word not in vocabulary.weak and not _asked_in_chinese(word, vocabulary)]
-    if vocabulary.kind == "brand":
-        named = [word for word in core if word not in vocabulary.trades] or core
-        while len(named) > 1 and (
-            named[-1] in vocabulary.company_suffixes or named[-1] in vocabulary.regions
-        ):
-            named.pop()
-        core = named[1:] if len(named) > 1 and named[0] == "group" else named
+    if vocabulary.kind == "product":
+        # At the very end, a word such as `Touring` names an edition.
+        kept = vocabulary.variants.union(word for word in words[-1:] if word.endswith("ing"))
+        core[1:] = [word for word in core[1:] if word in kept or not describes(word)]
+    elif vocabulary.kind != "tip" and core:
+        trade = _trade(words[words.index(core[0]) + 1 :], vocabulary)
+        core[1:] = [word for word in core[1:] if word not in trade]
+        while len(core) > 1 and (core[-1] in vocabulary.company_suffixes or core[-1] in vocabulary.regions):
+            core.pop()
     return tuple(dict.fromkeys(core))
+
+
+def _trade(words: list[str], vocabulary: Vocabulary) -> set[str]:
+    """Among the words after a firm's own name, those that say what it does."""
+    trade = {
+        word
+        for word in words
+        if word in vocabulary.trades or describes(word) or activity(word) in vocabulary.asked_activities
+    }
+    # Whatever is listed with a trade is one too, as in `Heating & Air`, and so is the word before `Co.`
+    start = next(
+        (at for at, word in enumerate(words) if word in trade or word in vocabulary.generic), len(words)
+    )
+    if "and" in words[start:]:
+        trade.update(word for word in words[start:] if not has_digit(word))
+    trade.update(word for word, after in pairwise(words) if after == "co" and not is_rare(word))
+    return trade
+
+
+def _bracketed_model(core: tuple[str, ...], bracketed: list[str], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """The maker and the model number of `Ninja Foodi (DZ201)`."""
+    codes = [word for word in bracketed if has_digit(word) and is_model_number(word, vocabulary)]
+    return (core[0], codes[0]) if core and codes else ()
 
 
 def _model_name(main: list[str], core: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
@@ -161,7 +197,11 @@ def _model_name(main: list[str], core: tuple[str, ...], vocabulary: Vocabulary) 
 def _initials(text: str, vocabulary: Vocabulary) -> frozenset[str]:
     """With the small words and without: `BOA` and `BA`."""
     words = plain_words(text)
-    choices = (words, [word for word in words if word not in vocabulary.filler])
+    choices = (
+        words,
+        [word for word in words if word not in vocabulary.filler],
+        [w for w in words if len(w) > 3],
+    )
     return frozenset("".join(word[0] for word in choice) for choice in choices if len(choice) > 1)
 
 
@@ -171,7 +211,7 @@ def _asked_in_chinese(word: str, vocabulary: Vocabulary) -> bool:
 
 def _given(field: str, vocabulary: Vocabulary) -> str:
     """A structured field, unless the model only filled it with `N/A` or the like."""
-    folded = fold(field).strip()
+    folded = in_figures(fold(field)).strip()
     return "" if folded in vocabulary.placeholders or len(field) > _LONGEST_NAME else folded
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -24,6 +24,8 @@ _ACCENTS = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 # A hyphen at the very end joins nothing, and is part of the name (C--).
 _SEPARATORS = re.compile(r"\s+|-(?!-*$)")
+_EITHER = re.compile(r"[/／、]| or ", re.IGNORECASE)
+_EITHER_OR_BOTH = re.compile(r"[/／、&,]| or | and ", re.IGNORECASE)
 
 
 @cache
@@ -46,6 +48,12 @@ def fold(text: str) -> str:
 def spelling_key(name: str) -> str:
     """Equal for names that differ only in case, spaces, hyphens, accents, width or Chinese script."""
     return _SEPARATORS.sub("", fold(name).strip()) or name.strip()
+
+
+def parts_named_alone(name: str, alone: Container[str], at_and: bool = False) -> list[str]:
+    """The spelling keys of the parts of `C/C++`, if all are among those named `alone`."""
+    keys = list(dict.fromkeys(map(spelling_key, (_EITHER_OR_BOTH if at_and else _EITHER).split(name))))
+    return keys if len(keys) > 1 and all(key in alone for key in keys) else []
 
 
 def in_order(mentions: Iterable[Mention]) -> list[Mention]:

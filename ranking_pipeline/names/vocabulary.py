@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from string import ascii_lowercase
 from typing import get_args
 
 from ranking_pipeline.names.model import Kind, MergeRules
+from ranking_pipeline.names.rarity import activity
 from ranking_pipeline.names.spelling import fold
-from ranking_pipeline.names.words import Phrases, has_digit, plain_words
+from ranking_pipeline.names.words import Phrases, has_digit, in_figures, plain_words
 
 # A list holds words for every kind of topic under `all`, and for one kind under that kind's name.
 _BUILT_IN: dict[str, dict[str, str]] = tomllib.loads(
@@ -18,6 +20,8 @@ _BUILT_IN: dict[str, dict[str, str]] = tomllib.loads(
 )
 VOCABULARY_LISTS = tuple(_BUILT_IN)
 
+# Names shorten the question's town to its initials: KC for Kansas City.
+_TWO_WORD_NAME = re.compile(r"(?<=[a-z] )([A-Z])[a-z]+ ([A-Z])[a-z]+")
 _SIZE_IN_OTHER_UNIT = re.compile(r"(\d+(?:\.\d+)?) (.+)")
 
 
@@ -37,6 +41,8 @@ class Vocabulary:
     phrases: Phrases
     filler: frozenset[str]
     generic: frozenset[str]
+    descriptive: frozenset[str]
+    landmarks: frozenset[str]
     weak: frozenset[str]
     """Filler, generic and descriptive words, and the question's own: none tells two names apart."""
     placeholders: frozenset[str]
@@ -50,13 +56,18 @@ class Vocabulary:
     component_prefixes: tuple[str, ...]
     model_suffixes: frozenset[str]
     company_suffixes: frozenset[str]
+    legal_forms: frozenset[str]
+    """The company suffixes that name no trade."""
     address_words: Phrases
     street_types: frozenset[str]
     units: dict[str, Unit]
     measure: re.Pattern[str]
     standard: re.Pattern[str]
     question: frozenset[str]
+    asked_activities: frozenset[str]
     question_text: str
+    topic_words: frozenset[str] = frozenset()
+    """The words that many of an evaluation's names have."""
 
 
 def vocabulary_for(rules: MergeRules) -> Vocabulary:
@@ -72,10 +83,14 @@ def vocabulary_for(rules: MergeRules) -> Vocabulary:
 def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], ...]) -> Vocabulary:
     def entries(name: str) -> list[str]:
         built_in = re.split(r"[,\n]", f"{_BUILT_IN[name].get('all', '')},{_BUILT_IN[name].get(kind, '')}")
-        return [fold(entry).strip() for entry in (*built_in, *dict(added).get(name, ())) if entry.strip()]
+        return [
+            in_figures(fold(entry)).strip()
+            for entry in (*built_in, *dict(added).get(name, ()))
+            if entry.strip()
+        ]
 
     word_lists = ["filler_words", "generic_words", "descriptive_words", "variant_words", "accessory_words"]
-    word_lists += ["trade_words", "regions", "negations", "company_suffixes"]
+    word_lists += ["trade_words", "regions", "negations", "company_suffixes", "landmark_words"]
     phrases = Phrases([entry for name in [*word_lists, "synonyms"] for entry in entries(name)])
 
     def words(name: str) -> frozenset[str]:
@@ -83,6 +98,7 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
 
     address_words = Phrases(entries("address_words") + entries("street_types"))
     asked = frozenset(word for word in phrases.join(plain_words(fold(question))) if not has_digit(word))
+    asked |= {(first + second).lower() for first, second in _TWO_WORD_NAME.findall(question)}
     alternatives = tuple(frozenset(map(phrases.term, entry.split("/"))) for entry in entries("alternatives"))
     units = _units(entries("units"))
     return Vocabulary(
@@ -90,6 +106,8 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
         phrases=phrases,
         filler=words("filler_words"),
         generic=words("generic_words"),
+        descriptive=words("descriptive_words"),
+        landmarks=words("landmark_words"),
         weak=words("filler_words")
         | words("generic_words")
         | words("descriptive_words")
@@ -97,6 +115,7 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
         | asked,
         placeholders=frozenset(entries("placeholders")),
         trades=words("trade_words"),
+        asked_activities=frozenset(map(activity, asked)),
         regions=words("regions"),
         variants=words("variant_words"),
         accessories=words("accessory_words"),
@@ -104,8 +123,9 @@ def _build(kind: Kind, question: str, added: tuple[tuple[str, tuple[str, ...]], 
         alternatives=alternatives,
         choices=frozenset[str]().union(*alternatives),
         component_prefixes=tuple(entries("component_prefixes")),
-        model_suffixes=frozenset(entries("model_suffixes")),
+        model_suffixes=frozenset((*entries("model_suffixes"), *ascii_lowercase)),
         company_suffixes=words("company_suffixes"),
+        legal_forms=words("company_suffixes") - words("generic_words"),
         address_words=address_words,
         street_types=frozenset(map(address_words.term, entries("street_types"))),
         units=units,

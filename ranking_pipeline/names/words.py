@@ -1,10 +1,9 @@
 """Cutting folded text into words that can be compared."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-
-from rapidfuzz.distance import OSA
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Combining marks are no letters to `\w`, yet Indic and Thai words are full of them.
@@ -16,16 +15,51 @@ _PLUS = re.compile(r"(?<=\w)\+(?![\w+])")
 _LONGEST_AFFIX = 8
 _PLURAL_AND_GENERATION = re.compile(r"([a-z]+[aeiou][a-z])s(\d)")
 _DIGIT = re.compile(r"\d")
+_ENTITY = re.compile(r"&#?\w+;")
+_UNITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = [
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_NUMBERS = dict(zip(_UNITS + _TEENS + _TENS, [*range(20), *range(20, 100, 10)], strict=True))
+_TENS_BEFORE_UNIT = rf"({'|'.join(_TENS)})[ -](?=(?:{'|'.join(_UNITS[1:])})\b)"
+_NUMBER_WORD = re.compile(rf"\b(?:{_TENS_BEFORE_UNIT})?({'|'.join(_NUMBERS)})\b")
+_ORDINAL_FIGURES = dict(zip(_ORDINALS, ["1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 11))], strict=True))
+
+
+def unescaped(name: str) -> str:
+    """`AT&amp;T` as `AT&T`."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), name) if ";" in name else name
+
+
+def in_figures(folded: str) -> str:
+    """`Four Seasons` as `4 Seasons`, and `twenty-one` as `21`."""
+    return _NUMBER_WORD.sub(lambda found: str(_NUMBERS.get(found[1], 0) + _NUMBERS[found[2]]), folded)
 
 
 def plain_words(folded: str) -> list[str]:
-    """Words in the singular. `C++` and `C#` keep their signs; a run of Chinese or Japanese is one word."""
+    """Words in the singular, with `first` as `1st`."""
+    return [_singular(word) for word in written_words(folded)]
+
+
+def written_words(folded: str) -> list[str]:
+    """`C++` and `C#` keep their signs; a run of Chinese or Japanese is one word."""
     text = folded.replace("n't", " not").replace("'", "").replace("&", " and ")
     if "." in text:
         text = _DOTTED_INITIALS.sub(lambda initials: initials[0].replace(".", ""), text)
     if "+" in text:
         text = _PLUS.sub(" plus ", text)
-    return [_singular(word) for word in _WORD.findall(text)]
+    return _WORD.findall(text)
 
 
 def has_digit(word: str) -> bool:
@@ -38,6 +72,8 @@ def is_unspaced(word: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def _singular(word: str) -> str:
+    if word in _ORDINAL_FIGURES:
+        return _ORDINAL_FIGURES[word]
     if plural := _PLURAL_AND_GENERATION.fullmatch(word):
         return plural[1] + plural[2]
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "js", "series")) or has_digit(word):
@@ -45,23 +81,6 @@ def _singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 5:
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
-
-
-def is_typo(one: str, other: str, alone: bool = False) -> bool:
-    """One slip in a long word, or an -ing. In a short word, or at either end, one letter makes another word.
-
-    A word that is a name `alone` has no other words to vouch for it, and must be longer still.
-    """
-    short, long = sorted((one, other), key=len)
-    if len(short) < 4 or short[0] != long[0] or not (one + other).isalpha() or is_unspaced(one):
-        return False
-    if long in (f"{short}ing", f"{short.removesuffix('e')}ing"):
-        return not alone or len(short) > 6
-    if OSA.distance(one, other, score_cutoff=1) > 1:
-        return False
-    if set(one) == set(other) and one[-1] == other[-1]:
-        return len(long) >= 5 + (alone and len(short) == len(long))
-    return len(short) >= 6 + alone and one[-2:] == other[-2:]
 
 
 class Phrases:

@@ -32,6 +32,19 @@ def test_the_normaliser_files_names_and_splits_no_spelling():
     }
 
 
+def test_two_names_in_one_credit_both_when_each_is_named_alone():
+    def credited(names, normalised, rules=RULES):
+        merging = group_spellings([Mention(name) for name in names], normalised, rules)
+        return [(each.canonical_name, each.rule) for each in merging.assignments if "/" in each.mention.name]
+
+    names = ["C/C++", "C", "C++"]
+    assert credited(names, {}) == [("C", "split"), ("C++", "split")]
+    assert credited(names, {"C/C++": "C++"}) == [("C", "split"), ("C++", "split")]
+    assert credited(["Anker/BYD", "安克", "BYD"], {"安克": "Anker"}) == [("Anker", "split"), ("BYD", "split")]
+    assert credited(["C/C++", "C"], {}) == [("C/C++", "canonical")]
+    assert credited(names, {}, MergeRules("brand", rejected=[("C/C++", "C")])) == [("C/C++", "canonical")]
+
+
 def test_a_company_suffix_makes_a_candidate_and_no_merge():
     merging = group_spellings([Mention(name) for name in ("青禾有限公司", "青禾", "白川有限公司")], {}, RULES)
     assert len({each.canonical_name for each in merging.assignments}) == 3

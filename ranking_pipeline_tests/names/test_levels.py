@@ -35,6 +35,14 @@ SAME = {
         索尼 WH-1000XM5 | Sony WH-1000XM5
         索尼 WH-1000XM5 耳机 | 索尼WH-1000XM5
         华为Mate 60 Pro | 华为 Mate60 Pro 手机
+        Zorvex Duet Air Fryer (DK301) | Zorvex DK301 Family 8 qt Air Fryer
+        Zorvex Twin Fryer (Model DK301) | Zorvex Duet DK301
+        Zorvex Duet (DK301 / DK401) | Zorvex DK301 Duet
+        Zorvex Stride Two | Zorvex Stride 2
+        Zorvex Crisp six-quart | Zorvex Crisp 6 qt
+        Zorvex 5300 | Zorvex 5300 Mixer
+        Zorvex 5300 | Zorvex 5300 Cordless
+        Zorvex Pro 1000 | Zorvex Pro 1000 SweepAction
     """,
     "place": """
         La Nova Pizzeria | La Nova
@@ -49,6 +57,13 @@ SAME = {
         Joe's (12 Main St) | Joe's Pizza (12 Main Street)
         青禾烤鸭店 | 青禾
         青禾人家 | 青禾人家烤鸭
+        Four Winds Hotel | 4 Winds Hotel
+        Ninety-Nine Steps | 99 Steps
+        Fifth Street Grill | 5th Street Grill
+        Harbour Lights | Harbor Lights
+        Joe's Bar | Joe's Bar & Grill
+        Palmer Plumbing | Palmer Plumbing & Heating
+        Zorvex | Zorvex National Park
     """,
     "brand": """
         Blue Fern | BLUEFERN
@@ -67,6 +82,23 @@ SAME = {
         Sennheiser | Senheiser
         Ben & Jerry's | Ben and Jerrys
         JavaScript | JavaScript/TypeScript
+        Juniper | Juniper AI
+        Juniper | Juniper.io
+        Palmer | Palmer Roofing Co.
+        Palmer | Palmer Fence Company
+        Palmer | Palmer Landscaping, LLC
+        Palmer | Palmer & Sons
+        Palmer Air | Palmer Air & Plumbing
+        Palmer Fence | Palmer Fence & Deck
+        Palmer Painting | Palmer Painters
+        Palmer Heating & Air | Palmer Heating, Cooling and Electrical
+        Zorvex | Zorvex Pest Control
+        Zorvex Services | Zorvex Moving & Storage
+        Zorvex | Bäckerei Zorvex
+        Nora Quillfeather | Nora B. Quillfeather
+        Seven Hills Towing | 7 Hills Towing
+        P&amp;Q | P&Q
+        Visual Studio Code | Microsoft Visual Studio Code
     """,
     "tip": """
         Drink more water | Drink water
@@ -126,6 +158,14 @@ APART = {
         Zorvex 50-Pint Dehumidifier | Zorvex Cube 50-Pint Dehumidifier with Pump
         Zorvex 30700 Series Corner Desk | Zorvex 30741NN 30700 Standing Desk
         索尼 WH-1000XM4 | Sony WH-1000XM5
+        Forerunner 255 | Forerunner 255 Music
+        Zorvex Trail 255 GPS Watch | Zorvex Trail 255 Solar GPS Watch
+        Zorvex Trail 255 | Zorvex Trail 255 Music GPS Smartwatch
+        Zorvex Roadster | Zorvex Roadster Touring
+        Zorvex Trail 7 | Zorvex Trail 7 Sapphire
+        Zorvex Duet (DK301) | Zorvex Duet (DK401)
+        Zorvex Stride Two | Zorvex Stride Three
+        Zorvex Stride 75t | Lumo Foam Tips for Zorvex Stride 75t
     """,
     "place": """
         La Nova | La Noce
@@ -142,6 +182,15 @@ APART = {
         Lumo Grill | Lumo Verde
         North End Grill | South End Grill
         China Garden | China House
+        Iceland | Ireland
+        Gambia | Zambia
+        Hotel Valencia | Hotel Palencia
+        Guinea | New Guinea
+        Central Park | Central Park Zoo
+        Hyde Park | Hyde Park Steakhouse
+        Brooklyn Bridge | Brooklyn Bridge Park
+        Zorvex Hotel | Zorvex Hotel Bar
+        University of Miami | Miami University
     """,
     "brand": """
         GE | Gemini
@@ -161,6 +210,23 @@ APART = {
         三体 | 三体：黑暗森林
         青禾有限公司 | 白川有限公司
         中国银行 | 中国建设银行
+        Bank of America | US Bank
+        Bank of China | China Bank
+        Uber | Uber Eats
+        Apple | Apple Music
+        Google | Google Analytics
+        Amazon | Amazon Web Services
+        Visual Studio | Visual Studio Code
+        Alien | Aliens
+        The Predator | Predators
+        Dune | Dune Messiah
+        Zorvex | Zorvex: The Reckoning
+        Harry Potter | Harry Potter and the Goblet of Fire
+        Palmer Plumbing | Palmer Roofing
+        Palmer Roofing | Parker Roofing
+        Clear Sky Roofing | Clear View Roofing
+        Star Roofing | North Star Roofing
+        Rev.ai | Rev.io
     """,
     "tip": """
         Drink coffee | Don't drink coffee
@@ -178,6 +244,9 @@ APART = {
         多吃主食 | 少吃主食
         科技 | 医疗科技
         数学 | 数据科学
+        Immigration | Emigration
+        Study microeconomics | Study macroeconomics
+        Complement others | Compliment others
     """,
 }
 
@@ -223,11 +292,21 @@ def merges(left, right, kind, **settings):
     ("kind", "left", "right", "vocabulary", "merged"),
     [
         ("product", "Zorvex Kayak", "Zorvex", {"generic_words": ["Kayaks"]}, True),
-        ("product", "Zorvex X100", "Zorvex X100 Tundra", {"variant_words": ["tundra"]}, False),
+        ("product", "Zorvex X100", "Zorvex X100 Taiga", {"variant_words": ["taiga"]}, False),
         ("product", "Zorvex Oak 2 firkins", "Zorvex Oak 82 litres", {"units": ["firkin = 41 litre"]}, True),
-        ("brand", "Zorvex", "Zorvex Sp. z o.o.", {"company_suffixes": ["Sp. z o.o."]}, True),
+        ("brand", "Palmer", "Palmer Sp. z o.o.", {"company_suffixes": ["Sp. z o.o."]}, True),
         ("brand", "Anker", "安克", {"synonyms": ["Anker = 安克"]}, True),
         ("tip", "White sugar", "Shun white sugar", {"negations": ["shun"]}, False),
+        ("brand", "Palmer", "Palmer Glass", {"trade_words": ["glass"]}, True),
+        ("brand", "Palmer", "Palmer Peru", {"regions": ["Peru"]}, True),
+        ("brand", "Palmer", "Die Palmer", {"filler_words": ["die"]}, True),
+        ("place", "Zorvex Wharf", "Zorvex Wharf Hotel", {"landmark_words": ["wharf"]}, False),
+        ("product", "Zorvex Vista", "Zorvex Vista Foam", {"descriptive_words": ["foam"]}, True),
+        ("product", "Zorvex KT-4410", "Zorvex KT-4410 Strap", {"accessory_words": ["strap"]}, False),
+        ("product", "Zorvex KT-4410 Matte", "Zorvex KT-4410 Gloss", {"alternatives": ["matte/gloss"]}, False),
+        ("product", "Zorvex Blade QX5500", "Zorvex QX5500 Storm", {"component_prefixes": ["qx"]}, False),
+        ("product", "Zorvex KT-4410", "Zorvex KT4410TEAL", {"model_suffixes": ["teal"]}, True),
+        ("product", "Zorvex Hub", "Zorvex Hub Zigbee 3", {"standards": ["zigbee"]}, True),
     ],
 )
 def test_a_topic_extends_the_word_lists(kind, left, right, vocabulary, merged):

@@ -107,7 +107,12 @@ def test_a_product_known_by_two_makers_is_one_item():
 
 @pytest.mark.parametrize(
     ("kind", "short", "long"),
-    [("brand", "Lumo", "Zorvex Lumo"), ("brand", "青禾", "白川青禾"), ("place", "青禾居", "北京青禾居")],
+    [
+        ("brand", "Slate", "Zorvex Slate"),
+        ("product", "Slate", "Zorvex Slate"),
+        ("brand", "青禾", "白川青禾"),
+        ("place", "青禾居", "北京青禾居"),
+    ],
 )
 def test_a_word_in_front_merges_where_several_models_use_the_name_alone(kind, short, long):
     assert items(lists(short, short, long), kind) == {short: {short, long}}
@@ -116,7 +121,74 @@ def test_a_word_in_front_merges_where_several_models_use_the_name_alone(kind, sh
 
 
 def test_a_known_name_does_not_take_in_every_name_that_holds_it():
-    assert len(items(lists("Lumo", "Lumo", "The Lumo Atlas", "Children of Lumo"), "brand")) == 3
+    assert len(items(lists("Slate", "Slate", "The Slate Atlas", "Children of Slate"), "brand")) == 3
+    assert len(items(lists("Virginia", "Virginia", "West Virginia"), "place")) == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "one", "other"),
+    [
+        ("place", "La Nova", "La Nova Pizzeria"),
+        ("brand", "Juniper", "Juniper AI"),
+        ("brand", "Sennheiser", "Senheiser"),
+        ("brand", "Alien", "Aliens"),
+        ("product", "Sony WH-1000XM5", "Sony 1000XM5"),
+        ("tip", "Stretch", "Stretch your legs"),
+    ],
+)
+def test_names_that_two_models_list_side_by_side_wait_for_a_person(kind, one, other):
+    mentions = lists(f"{one}, {other}", f"{other}, {one}", one)
+    assert len(items(mentions, kind)) == 2
+    assert near(mentions, kind) == [(one, other, "listed side by side")]
+    assert len(items(mentions, kind, accepted=[(one, other)])) == 1
+    assert near(mentions, kind, rejected=[(one, other)]) == []
+
+
+def test_a_third_spelling_does_not_join_names_listed_side_by_side():
+    both = "Palmer Roofing, Palmer Roofing Inc"
+    found = items(lists(both, both, *["Palmer"] * 3), "brand")
+    assert not any(names >= set(both.split(", ")) for names in found.values())
+
+
+def test_one_list_parts_a_firm_from_a_name_that_adds_a_word_of_its_own():
+    assert len(items(lists("Zorvex", "Zorvex Books"), "brand")) == 1
+    assert len(items(lists("Zorvex", "Zorvex, Zorvex Books"), "brand")) == 2
+    assert len(items(lists("Zorvex", "Zorvex Books", "Zorvex Mail"), "brand")) == 3
+
+
+def test_a_word_that_many_names_in_the_topic_have_names_nobody():
+    pair = lists("Palmer", "Palmer Glass")
+    assert near(pair, "brand") == [("Palmer", "Palmer Glass", "shared words")]
+    others = [Mention("Hudson Glass"), Mention("Lumo Glass")]
+    assert items(pair + others, "brand")["Palmer"] == {"Palmer", "Palmer Glass"}
+
+
+def test_the_question_says_which_words_are_the_trade_and_the_town():
+    mentions = lists("Palmer", "Palmer Painters", "Palmer SD")
+    assert len(items(mentions, "brand")) == 3
+    assert len(items(mentions, "brand", question="Who does the best painting in San Diego?")) == 1
+
+
+def test_a_model_number_in_brackets_or_in_its_field_is_the_identity():
+    mentions = [
+        Mention("Zorvex Duet Air Fryer (DK301)", picks=2),
+        Mention("Zorvex 2-Basket Air Fryer", model="DK301"),
+        Mention("Zorvex DK301 Duet 8 Quart Family Air Fryer"),
+        Mention("Zorvex Duet Air Fryer (DK401)"),
+    ]
+    assert sorted(map(len, items(mentions, "product").values())) == [1, 3]
+
+
+def test_two_descriptions_of_one_model_do_not_split_it():
+    names = ["Zorvex Pro 1000", "Zorvex Pro 1000 SweepAction", "Zorvex Pro 1000 Power Toothbrush"]
+    found = items(lists(names[0], *names, "Lumo 200 Power Toothbrush"), "product")
+    assert found["Zorvex Pro 1000"] == set(names)
+
+
+def test_words_that_lead_up_to_the_sort_of_thing_describe_it_unless_a_model_lists_both():
+    short, long = "Zorvex Mint Mattress", "Zorvex Mint Foam Mattress"
+    assert len(items(lists(short, long), "product")) == 1
+    assert len(items(lists(short, f"{short}, {long}"), "product")) == 2
 
 
 def test_a_tip_joins_the_item_that_names_it_as_a_part():
