@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run ui test test-distributed test-wheel lint bench docs lock
+.PHONY: run ui test test-distributed test-old-duckdb test-wheel lint bench docs lock
 
 run: .venv/run.ready
 	@$(BIN)/ranking-pipeline run
@@ -15,6 +15,11 @@ test: .venv/dev.ready
 
 test-distributed: .venv/dev.ready
 	$(BIN)/pytest -m distributed
+
+# The oldest DuckDB that the manual names. It is installed apart, since the pipeline itself needs a newer one.
+test-old-duckdb: .venv/dev.ready
+	$(BIN)/python -m pip install --quiet --upgrade --target .venv/old-duckdb duckdb==1.1.0
+	OLD_DUCKDB=$(CURDIR)/.venv/old-duckdb $(BIN)/pytest ranking_pipeline_tests/publish/test_oldest_client.py
 
 test-wheel: .venv/dev.ready
 	.ci/try-wheel $(BIN)/python
