@@ -9,6 +9,7 @@ from ranking_pipeline.core.hashing import digest
 DECIDING_FIELDS = (
     "evaluation_id", "model", "attempt", "answered_at", "weight", "text", "problem", "finish_reason",
     "searched", "by_schema", "names", "name", "looked_up_at", "verdict", "sample",
+    "replaces",
 )  # fmt: skip
 
 

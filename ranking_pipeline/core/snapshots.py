@@ -60,4 +60,11 @@ def files_of(table: Table, files: Iterable[str]) -> list[str]:
 def rows_of(record: Record, table: Table, snapshot: Mapping[str, Any]) -> pl.DataFrame:
     """One snapshot's rows of a stage, or of the evidence behind it."""
     rows = record.read_files(table, files_of(table, [*snapshot["stage_files"], *snapshot["evidence_files"]]))
-    return rows.filter(evaluation_id=snapshot["evaluation_id"]) if "evaluation_id" in rows.columns else rows
+    if "evaluation_id" in rows.columns:
+        rows = rows.filter(evaluation_id=snapshot["evaluation_id"])
+    return without_replaced(rows) if "replaces" in rows.columns else rows
+
+
+def without_replaced(replies: pl.DataFrame) -> pl.DataFrame:
+    """An answer that a corrected import has replaced stays in its file, but is evidence no longer."""
+    return replies.filter(~pl.col("reply_id").is_in(replies["replaces"].drop_nulls().implode()))

@@ -1,5 +1,7 @@
 """What panel topics take in: questions as they were put, and everything that came back."""
 
+from dataclasses import replace
+
 from ranking_pipeline.core.config.panels import MAX_WEIGHT
 from ranking_pipeline.core.schema import BOOLEAN, INTEGER, NUMBER, NUMBERS, TEXT, TEXTS, TIME, Column, Table
 from ranking_pipeline.core.tables import (
@@ -7,6 +9,7 @@ from ranking_pipeline.core.tables import (
     EVALUATION_ID,
     LABEL,
     LANGUAGE,
+    MODEL,
     NAME,
     OUTCOME,
     QUESTION,
@@ -21,6 +24,7 @@ SAMPLE = Column(
     "Tells one model's answers in one evaluation apart: 1, 2, 3, or an export's own label. Null counts as 1.",
     nullable=True,
 )
+REPLACES = Column("replaces", TEXT, "The `reply_id` of the imported answer that this one corrects.")
 
 OPENINGS = Table(
     "openings",
@@ -59,8 +63,28 @@ REPLIES = Table(
             "The model's settings, as JSON. A failed request is made again when they change.",
             nullable=True,
         ),
+        replace(REPLACES, nullable=True),
     ),
     key=("reply_id",),
+)
+
+REPLACED_ANSWERS = Table(
+    "replaced_answers",
+    "log",
+    "One row per imported answer that a corrected file replaced. Both answers stay in `replies`.",
+    (
+        TOPIC,
+        EVALUATION_ID,
+        MODEL,
+        SAMPLE,
+        replace(REPLY_ID, about="The corrected answer."),
+        REPLACES,
+        Column("changed", TEXTS, "The fields that differ."),
+        Column("source", TEXT, "The corrected file."),
+        Column("who", TEXT, "Who imported it."),
+        Column("why", TEXT, "Why, in their words."),
+        Column("replaced_at", TIME, "When (UTC)."),
+    ),
 )
 
 IMPORTED_FILES = Table(
