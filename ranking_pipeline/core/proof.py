@@ -20,8 +20,8 @@ _SHOWN_CHARS = 80
 
 Rows = dict[Table, pl.DataFrame]
 Columns = Mapping[Table, Sequence[str]]
-# Each is an evaluation's id and a model. An empty model stands for all of that evaluation's answers.
-Exclusions = Set[tuple[str, str]]
+# Each is an evaluation's id, a model and a sample. An empty model or sample stands for all of them.
+Exclusions = Set[tuple[str, str, str]]
 
 
 class RulesVersion(NamedTuple):

@@ -9,6 +9,7 @@ import polars as pl
 from ranking_pipeline.core.proof import Exclusions, LeftOut, Proof
 from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.quoting import AnswerWords
+from ranking_pipeline.panel.tables import RAW_RESPONSES
 
 # The columns that can hold a model's words. In other evidence they are emptied, and the row's id remains.
 WORD_COLUMNS = ("text", "names", "name")
@@ -17,11 +18,7 @@ WORD_COLUMNS = ("text", "names", "name")
 def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) -> Proof:
     """An item that only excluded answers gave loses its name too, unless it is the certified one."""
     replies = proof.rows[REPLIES]
-    excluded = {
-        reply["reply_id"]
-        for reply in replies.iter_rows(named=True)
-        if reply["text"] and any((reply["evaluation_id"], who) in exclusions for who in ("", reply["model"]))
-    }
+    excluded = {reply["reply_id"] for reply in replies.iter_rows(named=True) if _is_among(reply, exclusions)}
     if not excluded:
         return proof
     is_excluded = pl.col("reply_id").is_in(excluded)
@@ -35,8 +32,8 @@ def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) 
             rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *WORD_COLUMNS)
             quoting += ids
 
-    # A result row is an excluded answer's own if the columns that it shares with that answer agree.
-    owners = replies.filter(is_excluded)
+    # A result row comes from an excluded answer if that answer counted, and the columns they share agree.
+    owners = replies.filter(is_excluded).join(rows[RAW_RESPONSES].filter("usable"), on="reply_id", how="semi")
     results = [table for table, frame in rows.items() if table.role == "stage" and "name" in frame.columns]
     still_picked = {certified_name}
     for table in (table for table in results if "raw_name" in rows[table].columns):
@@ -50,6 +47,12 @@ def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) 
     stand_ins = {name: f"[left out {number}]" for number, name in enumerate(gone, 1)}
     rows |= {table: rows[table].with_columns(pl.col("name").replace(stand_ins)) for table in results if gone}
     return replace(proof, rows=rows, left_out=LeftOut(sorted(excluded), sorted(set(quoting)), len(gone)))
+
+
+def _is_among(reply: Mapping[str, Any], exclusions: Exclusions) -> bool:
+    """An answer with no sample is its model's first. One with no text has nothing to leave out."""
+    covering = [("", ""), (reply["model"], ""), (reply["model"], reply["sample"] or "1")]
+    return bool(reply["text"]) and any((reply["evaluation_id"], *each) in exclusions for each in covering)
 
 
 def _quotes(row: Mapping[str, Any], excluded: Set[str], kept: AnswerWords) -> bool:

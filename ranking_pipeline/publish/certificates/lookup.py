@@ -17,14 +17,16 @@ _SNAPSHOTS = """
     WHERE topic = ? AND snapshot_id IN (SELECT snapshot_id FROM published_rankings)
     ORDER BY list_position(languages, language)
 """
-# `closeness` orders an item's names: as scored, as shown, as a model or a listing gave it, and as it has been
-# scored in the topic's other evaluations.
+# `closeness` orders an item's names: as scored, as shown, as a model or a listing gave it, as it has been
+# scored in the topic's other evaluations, and as the topic's other languages show it.
 _NAMES = """
     WITH scored AS NOT MATERIALIZED ({items}),
     items AS (SELECT *, count(*) OVER (PARTITION BY name) AS namesakes FROM scored WHERE snapshot_id = $1),
     -- A row merged for display stands for its best member, and its name is not that member's.
     shown AS (
-        SELECT items.item_id, row.name AS row_name, if(len(members) = 1, row.name, items.name) AS shown_as
+        SELECT
+            items.item_id, topic, row.item_id AS row_id, row.name AS row_name,
+            if(len(members) = 1, row.name, items.name) AS shown_as
         FROM published_rankings AS row
         JOIN items ON members[1] = items.name AND (namesakes = 1 OR row.item_id = items.item_id)
         WHERE row.snapshot_id = $1
@@ -34,6 +36,9 @@ _NAMES = """
         UNION SELECT 2, row_name, item_id FROM shown
         UNION SELECT 3, unnest(other_names), item_id FROM items
         UNION SELECT 4, name, item_id FROM scored SEMI JOIN items USING (item_id)
+        UNION SELECT 5, other.name, shown.item_id
+            FROM shown
+            JOIN published_rankings AS other ON other.topic = shown.topic AND other.item_id = row_id
     )
     SELECT closeness, known_as, name, item_id, rank, record_ids, coalesce(shown_as, name) AS shown_as
     FROM names JOIN items USING (item_id) LEFT JOIN shown USING (item_id)

@@ -27,7 +27,14 @@ _SENTENCES = {
     "this_item_flagged": ("An editor flagged this item: {flag}.", "编辑将该条目标记为：{flag}。"),
     "item_flagged": ("An editor flagged another item of the ranking.", "编辑标记了榜单中的另一个条目。"),
     "answer_excluded": ("An editor excluded an answer that it rests on.", "编辑排除了它所依据的一个回答。"),
-    "evaluation_excluded": ("An editor excluded the evaluation.", "编辑排除了这次评测。"),
+    "answer_replaced": (
+        "An imported answer that it rests on was corrected.",
+        "它所依据的一个导入回答已被更正。",
+    ),
+    "evaluation_excluded": (
+        "An editor excluded an evaluation that it rests on.",
+        "编辑排除了它所依据的评测。",
+    ),
     "decision": ("An editor changed a decision about the names.", "编辑更改了有关名称的决定。"),
     "note": ("The editor's note: “{why}”", "编辑说明：“{why}”"),
     "rules": ("It was scored again under newer rules.", "已按更新的规则重新计分。"),
@@ -62,17 +69,8 @@ _ITEMS_NOW = """
     WHERE rank IS NOT NULL AND snapshot_id IN (SELECT unnest(?))
 """
 _REMOVALS = """
-    SELECT
-        number, subject AS name, value AS flag, why,
-        CASE
-            WHEN kind = 'flag' THEN 'item_flagged'
-            WHEN other = '' THEN 'evaluation_excluded'
-            ELSE 'answer_excluded'
-        END AS cause
-    FROM certificates JOIN decisions USING (topic)
-    WHERE recorded_at > issued_at
-        AND (kind = 'flag' AND value <> 'none' OR kind = 'exclude' AND subject = evaluation_id)
-    ORDER BY recorded_at, cause, why
+    SELECT number, cause, removals.name, flag, why FROM certificates JOIN removals USING (snapshot_id)
+    ORDER BY removed_at, cause, why
 """
 _LATER_DECISIONS = """
     SELECT number, if(in_force, why, '') AS why
@@ -124,13 +122,11 @@ def statuses(db: DuckDBPyConnection) -> dict[str, Status]:
     }
 
 
-def exclusions(db: DuckDBPyConnection) -> dict[str, set[tuple[str, str]]]:
+def exclusions(db: DuckDBPyConnection) -> dict[str, set[tuple[str, str, str]]]:
     """By topic. They take effect whether or not the topic could be scored again."""
-    by_topic = defaultdict[str, set[tuple[str, str]]](set)
-    for row in fetch(
-        db, "SELECT topic, subject AS evaluation_id, other AS model FROM decisions WHERE kind = 'exclude'"
-    ):
-        by_topic[row["topic"]].add((row["evaluation_id"], row["model"] or ""))
+    by_topic = defaultdict[str, set[tuple[str, str, str]]](set)
+    for row in fetch(db, "SELECT topic, evaluation_id, model, sample FROM excluded_answers"):
+        by_topic[row["topic"]].add((row["evaluation_id"], row["model"] or "", row["sample"] or ""))
     return by_topic
 
 

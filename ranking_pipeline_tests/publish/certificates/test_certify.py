@@ -82,11 +82,17 @@ def test_the_language_is_the_first_that_ranks_the_item_unless_one_is_named(home)
         home, "cars", method="brand_index", list_size=10, question={"en": "Best?", "zh": "哪个最好？"}
     )
     add_answers(home, "cars", {"a": ["Tesla", "BYD"], "b": ["Tesla"]})
-    add_answers(home, "cars", {"a": ["蔚来", "Tesla"], "b": ["蔚来"]}, language="zh")
+    add_answers(home, "cars", {"a": ["蔚来", "Tesla", "比亚迪"], "b": ["蔚来"]}, language="zh")
+    write_review(home, "merges.csv", "topic,left,right,decision\ncars,BYD,比亚迪,accept\n")
     refresh(home)
-    asked = [("tesla", None), ("tesla", "ZH"), ("蔚來", None)]
+    asked = [("tesla", None), ("tesla", "ZH"), ("蔚來", None), ("BYD", "zh")]
     found = [certify(home, "cars", *each) for each in asked]
-    assert [(each["language"], each["rank"]) for each in found] == [("en", 1), ("zh", 2), ("zh", 1)]
+    assert [(each["language"], each["rank"]) for each in found] == [
+        ("en", 1),
+        ("zh", 2),
+        ("zh", 1),
+        ("zh", 3),
+    ]
 
 
 def test_two_models_of_one_name_are_told_apart_by_record_id(home):

@@ -92,6 +92,11 @@ def test_an_excluded_answer_leaves_certificates_issued_before_and_after(tmp_path
     assert "Checked: reading the evidence again gives the same results" in said[after["number"]]
     assert command("verify", home=home).returncode == 0
 
+    (home.topics / "t.toml").rename(tmp_path / "t.toml")
+    publish(home)
+    build(home)
+    assert leaks(home, "555-0199", "Quorzak") == []
+
     # Calling an answer left out is no way to put other words in its place.
     rewritten = changed(bundle_of(home, "t"), "tables.replies.4.text", "1. Miele")
     assert "the reply for stray was altered" in verify(path, resigned(rewritten)).stderr
@@ -149,8 +154,10 @@ def test_a_flagged_item_is_withdrawn_and_the_others_are_corrected(home):
     nova, gino = number_in(home, "pizza"), certify(home, "pizza", "Gino's")["number"]
     flags = "topic,name,flag,why\npizza,Picasso's,closed,\npizza,La Nova,does_not_exist,No <such> shop\n"
     write_review(home, "flags.csv", flags)
-    refresh(home)
     why = "Withdrawn. An editor flagged this item: Does not exist. The editor's note: “No <such> shop”"
+    publish(home)
+    assert why in command("verify", nova, home=home).stdout, "it does not wait for the ranking to be scored"
+    refresh(home)
     page, *others = told(home, nova)
     assert all(why in each for each in (page, *others, check_download(home, nova)))
     assert "Ranked 1 of 5, with a score of 40.38" in page
@@ -186,7 +193,7 @@ def test_an_excluded_evaluation_withdraws_its_certificates_and_all_its_answers(h
     number = number_in(home, "pizza")
     exclude(home, "pizza", "pizza__en__2026-01-05", "", "Wrong town")
     refresh(home)
-    why = "Withdrawn. An editor excluded the evaluation. The editor's note: “Wrong town”"
+    why = "Withdrawn. An editor excluded an evaluation that it rests on. The editor's note: “Wrong town”"
     assert all(why in each for each in told(home, number))
     assert leaks(home, *PIZZERIAS["m4"][:2], "Bocce") == []
     assert "An editor excluded 4 answers" in check_download(home, number)
