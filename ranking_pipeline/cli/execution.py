@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import dagster as dg
 from sqlalchemy.exc import DatabaseError
@@ -29,41 +29,47 @@ _INTERRUPTIONS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 
 
-@contextmanager
-def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
-    try:
-        # Two processes that both create the instance's tables would collide.
-        with Record(home).lock("dagster"):
-            folder, overrides = instance_folder(home), {}
-            # A user who has chosen where the history goes keeps that choice.
-            if "storage" not in (folder / "dagster.yaml").read_text(encoding="utf-8"):
-                quick = {"module": QuickEventLog.__module__, "class": QuickEventLog.__name__}
-                overrides["event_log_storage"] = quick | {"config": {"base_dir": f"{folder}/history/runs/"}}
-            instance = dg.DagsterInstance.local_temp(str(folder), overrides)
-        with instance:
-            yield instance
-    except (DatabaseError, sqlite3.DatabaseError) as error:
-        raise UserError(
-            f"Dagster cannot keep its history: {getattr(error, 'orig', error)}. The record is intact. "
-            f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
-        ) from error
+def open_instance(home: Home) -> dg.DagsterInstance:
+    # Two processes that both create the instance's tables would collide.
+    with _history_errors(home), Record(home).lock("dagster"):
+        folder, overrides = instance_folder(home), {}
+        # A user who has chosen where the history goes keeps that choice.
+        if "storage" not in (folder / "dagster.yaml").read_text(encoding="utf-8"):
+            quick = {"module": QuickEventLog.__module__, "class": QuickEventLog.__name__}
+            overrides["event_log_storage"] = quick | {"config": {"base_dir": f"{folder}/history/runs/"}}
+        return dg.DagsterInstance.local_temp(str(folder), overrides)
 
 
-def execute(home: Home, launch: Launch) -> RunReport:
+def execute(home: Home, instance: dg.DagsterInstance, launch: Launch) -> RunReport:
+    if launch.verbose:
+        complain(f"Running {launch.subject}", "dim")
     progress = (lambda message: complain(f"  {message}", "dim")) if launch.verbose else no_progress
     caller = Caller(launch.command_id, launch.started_at, progress)
     token = COMMAND.set(caller)
     try:
-        with open_instance(home) as instance:
+        with _history_errors(home):
             if launch.partition:
                 instance.add_dynamic_partitions(PARTITIONS_NAME, [launch.partition])
             elif launch.job == PUBLISHING_JOB:
-                sync_partitions(instance, load_topics(home))
+                # The publishing run itself reports a settings file that cannot be read.
+                with suppress(UserError):
+                    sync_partitions(instance, load_topics(home))
             return _report(_run(home, instance, launch, command_tags(caller)), launch)
     except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
         return RunReport(interrupted=True)
     finally:
         COMMAND.reset(token)
+
+
+@contextmanager
+def _history_errors(home: Home) -> Iterator[None]:
+    try:
+        yield
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise UserError(
+            f"Dagster cannot keep its history: {getattr(error, 'orig', error)}. The record is intact. "
+            f"Make room if the disk is full; otherwise remove {home.dagster}, on which no result depends."
+        ) from error
 
 
 def _run(home: Home, instance: dg.DagsterInstance, launch: Launch, tags: dict[str, str]) -> Result:

@@ -1,8 +1,10 @@
 """Dagster's event log in SQLite, written faster than Dagster's own class writes it."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
 from typing import Any, Self
 
 import sqlalchemy
@@ -23,6 +25,8 @@ class QuickEventLog(SqliteEventLogStorage):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         self._engines: dict[str, sqlalchemy.Engine] = {}
         self._engines_lock = threading.RLock()
+        self._tables_found: set[str] = set()
+        self._empty_database = b""
         super().__init__(*arguments, **options)
 
     @classmethod
@@ -35,6 +39,12 @@ class QuickEventLog(SqliteEventLogStorage):
     def index_connection(self) -> AbstractContextManager[sqlalchemy.Connection]:
         return self._kept_open(_INDEX)
 
+    def has_table(self, table_name: str) -> bool:
+        # Dagster asks this hundreds of times in a run, and a table never goes away.
+        if table_name not in self._tables_found and super().has_table(table_name):
+            self._tables_found.add(table_name)
+        return table_name in self._tables_found
+
     def dispose(self) -> None:
         self._close(list(self._engines))
         super().dispose()
@@ -45,11 +55,22 @@ class QuickEventLog(SqliteEventLogStorage):
             if database not in self._engines:
                 # One run follows another, so only the index and the newest run's database stay open.
                 self._close([name for name in self._engines if _INDEX not in (name, database)])
-                # Dagster's own connection creates the tables of a new database.
-                with super().run_connection(database):
-                    self._engines[database] = _unsynced_engine(self.conn_string_for_shard(database))
+                self._create(database)
+                self._engines[database] = _unsynced_engine(self.conn_string_for_shard(database))
             with self._engines[database].begin() as connection:
                 yield connection
+
+    def _create(self, database: str) -> None:
+        """Dagster makes the tables of the first run's database. Later runs get a copy, which is quicker."""
+        path = Path(self.path_for_shard(database))
+        if path.exists():
+            with super().run_connection(database):
+                return
+        if self._empty_database:
+            path.write_bytes(self._empty_database)
+            return
+        with super().run_connection(database), closing(sqlite3.connect(path)) as created:
+            self._empty_database = created.serialize()
 
     def _close(self, databases: list[str]) -> None:
         for database in databases:

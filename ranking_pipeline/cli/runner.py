@@ -3,14 +3,16 @@
 Dagster is imported only once there is a run to start, since that takes longer than all of an idle refresh.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property, partial
 
 from rich.console import Console
 from rich.progress import Progress
@@ -77,6 +79,10 @@ class Runner:
             "red" if finding.fails else "yellow",
         )
 
+    @cached_property
+    def _execute_here(self) -> Callable[[Launch], RunReport]:
+        return _start_dagster(self.home, self._stack)
+
     def _reports(self, launches: Sequence[Launch]) -> Iterator[RunReport]:
         if is_distributed():
             size = min(len(launches), RUNS_AT_ONCE_ON_WORKERS)
@@ -86,7 +92,7 @@ class Runner:
             # These are processes, since two runs in threads deadlock while Dagster sets up their logging.
             self._pool = self._stack.enter_context(_process_pool(min(size, len(launches))))
         if self._pool is None:
-            yield from (_execute(self.home, launch) for launch in launches)
+            yield from (self._execute_here(launch) for launch in launches)
             return
         # A run that covers many topics is the longest, so it starts first.
         in_order = sorted(launches, key=lambda launch: launch.partition is not None)
@@ -105,12 +111,15 @@ def open_runner(home: Home, caller: Caller | None = None, *, verbose: bool = Fal
         yield Runner(home, caller or Caller(), verbose, stack)
 
 
-def _execute(home: Home, launch: Launch) -> RunReport:
-    from ranking_pipeline.cli.execution import execute
+def _start_dagster(home: Home, stack: ExitStack) -> Callable[[Launch], RunReport]:
+    """Returns a function that carries out runs in this process, until `stack` is closed."""
+    # The import makes many lasting objects, which the garbage collector would go through again and again.
+    gc.disable()
+    from ranking_pipeline.cli import execution
 
-    if launch.verbose:
-        complain(f"Running {launch.subject}", "dim")
-    return execute(home, launch)
+    gc.freeze()
+    gc.enable()
+    return partial(execution.execute, home, stack.enter_context(execution.open_instance(home)))
 
 
 @contextmanager
@@ -145,10 +154,14 @@ def _end_with_the_command() -> None:
         os._exit(1)
 
 
-def _execute_in_pool(home: Home, launch: Launch) -> RunReport:
-    import ranking_pipeline.cli.execution  # noqa: F401 (a signal during this slow import must stop the run too)
+@cache
+def _pool_dagster(home: Home) -> Callable[[Launch], RunReport]:
+    return _start_dagster(home, ExitStack())
 
-    report = RunReport(interrupted=True) if _stop_asked.is_set() else _execute(home, launch)
+
+def _execute_in_pool(home: Home, launch: Launch) -> RunReport:
+    execute = _pool_dagster(home)
+    report = RunReport(interrupted=True) if _stop_asked.is_set() else execute(launch)
     if report.interrupted:
         _stop_asked.set()
     return report
