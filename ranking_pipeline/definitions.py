@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from ranking_pipeline.defs import agents, alerts, assets, measured, partitions, publishing, review, schedules
+from ranking_pipeline.defs import alerts, assets, partitions, publishing, review, schedules
 from ranking_pipeline.defs.executor import chosen_executor
 from ranking_pipeline.defs.resources import RunOptions
 
@@ -11,10 +11,9 @@ defs = dg.Definitions(
         *assets.ASSETS,
         *publishing.ASSETS,
         partitions.TOPIC_FILES,
-        *dg.load_assets_from_modules([measured, agents]),
     ],
-    jobs=[*assets.JOBS.values(), publishing.JOB, measured.MEASURED_JOB, agents.RESEARCH_JOB],
-    schedules=[*schedules.SCHEDULES, measured.monthly_measured_pages],
+    jobs=[*assets.JOBS.values(), publishing.JOB],
+    schedules=schedules.SCHEDULES,
     sensors=[partitions.topic_files, review.review_files, publishing.record_is_ahead, alerts.webhook_alerts],
     resources={"options": RunOptions(), "record": assets.record_io_manager},
     executor=chosen_executor(),

@@ -16,8 +16,6 @@ from ranking_pipeline.cli.main import main
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.collect import collect_prices, collect_products
-from ranking_pipeline.measured.commit import commit_pages
 from ranking_pipeline.publish.certificates.downloads import bundle_file, public_bundle
 from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.certificates.keys import PublicKeys
@@ -25,6 +23,7 @@ from ranking_pipeline.publish.certificates.status import exclusions, statuses
 from ranking_pipeline.publish.certificates.stored import read_certificate
 from ranking_pipeline.sample import measured
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish, worked_examples
+from ranking_pipeline_tests.measured_homes import collect_prices, collect_products, commit_pages
 
 FRIDGES = "sample-mini-fridges"
 

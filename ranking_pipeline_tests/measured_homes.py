@@ -3,11 +3,15 @@
 import csv
 import io
 from datetime import date
+from types import SimpleNamespace
 
 import tomli_w
 
-from ranking_pipeline.measured.collect import import_prices, import_products
-from ranking_pipeline.measured.commit import commit_pages
+from ranking_pipeline.core.jobs import Options
+from ranking_pipeline.core.runs import Run
+from ranking_pipeline.measured import commit, tables
+from ranking_pipeline.measured.collect import collect, import_prices, import_products
+from ranking_pipeline.measured.jobs import PAGES_JOB
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests.homes import new_home
 
@@ -78,6 +82,45 @@ def measured_home(folder, listings=ABC, **keys):
     add_prices(home)
     add_list(home, listings)
     return home
+
+
+def collect_products(home, **options):
+    collect(home, Options(**options), prices=False)
+
+
+def collect_prices(home, **options):
+    collect(home, Options(**options), prices=True)
+
+
+def fetch(run, *logs):
+    """Brings in the evidence of these assets as their steps would, and returns what their checks find."""
+    found = []
+    for stage in (run.stage_of[log] for log in logs):
+        stage.fetch(run)
+        found += [line for check in stage.checks for line in run.offenders(check, run.rows(stage.table))]
+    return found
+
+
+def prepare_certified(home):
+    run = Run(PAGES_JOB, home)
+    problems = fetch(run, tables.CERTIFIED_LISTINGS)
+    return run.rows(tables.CERTIFIED_LISTINGS), problems
+
+
+def commit_pages(home, only=(), run=None):
+    """Materialises the last asset without Dagster, and returns its rows with what its checks find."""
+    run = run or Run(PAGES_JOB, home, options=Options(offline=True, topics=only))
+    snapshots = run.rows(tables.MEASURED_SNAPSHOTS)
+    checks = {
+        "refused": commit.GATE,
+        "still_refused": commit.STILL_REFUSED,
+        "held": commit.NOT_HELD,
+        "without_data": commit.HAS_DATA,
+        "near_duplicates": commit.DISTINCT,
+        "mistyped": commit.FILTERS_FIT,
+    }
+    found = {name: run.offenders(check, snapshots) for name, check in checks.items()}
+    return SimpleNamespace(snapshots=snapshots, states=run.states, **found)
 
 
 def commit_and_publish(home, *only):

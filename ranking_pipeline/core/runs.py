@@ -116,6 +116,10 @@ class Run(Derivation):
     def offenders(self, check: Check, rows: pl.DataFrame) -> list[str]:
         return [*self._reported.pop(check, []), *(check.find(self, rows) if check.find else [])]
 
+    def plan_again(self) -> None:
+        """Drops the plan, for a stage that has brought in evidence which the plan would have rested on."""
+        vars(self).pop("plan", None)
+
     def again(self) -> "Run":
         """A run like this one that has planned nothing yet."""
         return Run(self.job, self.home, self.partition, self.options, self.caller)

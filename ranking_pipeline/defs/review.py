@@ -13,13 +13,12 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.defs.assets import JOBS
-from ranking_pipeline.defs.measured import MEASURED_JOB
 from ranking_pipeline.defs.partitions import sync_partitions
 from ranking_pipeline.defs.resources import RunOptions, run_config
 
 
 @dg.sensor(
-    jobs=[*JOBS.values(), MEASURED_JOB],
+    jobs=list(JOBS.values()),
     description="Re-scores a topic, with no paid call, when its rows in the review files change.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,

@@ -43,7 +43,7 @@ class PageFigures:
 def audit(
     catalogue: ProductCatalogue, recipe: Recipe, cents_per_kwh: float | None, claimed: PageFigures
 ) -> list[str]:
-    """The expressions must have been evaluated by the catalogue, which is what checks them."""
+    """The catalogue must have evaluated the expressions already, since that is what checks them."""
     query = _page_query(catalogue, recipe, cents_per_kwh)
     try:
         rows = _typed_listings(catalogue).cursor().execute(query).fetchall()
@@ -82,7 +82,7 @@ def _typed_listings(catalogue: ProductCatalogue) -> duckdb.DuckDBPyConnection:
     product_list, database = catalogue.product_list, sandbox()
 
     def cell(name: str, part: str = "cell") -> str:
-        # A header's key is letters, digits and underscores.
+        # A header's key holds only letters, digits and underscores, so it is safe inside quotes.
         return f"any_value({part}) FILTER (header = '{product_list.headers.get(name, '')}')"
 
     values = [

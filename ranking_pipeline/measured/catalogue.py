@@ -22,7 +22,7 @@ SIGNIFICANT_DIGITS = 12
 
 
 class ProductCatalogue:
-    """Results are keyed by the listing's line in the file."""
+    """Evaluates expressions over a list's U.S. listings. Results are keyed by the line in the file."""
 
     def __init__(self, dataset: Dataset, product_list: ProductList) -> None:
         self.dataset = dataset
@@ -59,7 +59,7 @@ class ProductCatalogue:
         return self._evaluate(expression, "text", str)
 
     def numbers(self, expression: str) -> dict[int, float | None]:
-        """None where there is no finite result."""
+        """A listing gets None if the expression has no finite result for it."""
         return {
             line: float(f"{float(value):.{SIGNIFICANT_DIGITS}g}") + 0.0
             if value is not None and math.isfinite(value)
@@ -68,14 +68,14 @@ class ProductCatalogue:
         }
 
     def electric(self) -> dict[int, bool | None]:
-        """Which listings have an electricity cost."""
+        """Says which listings have an electricity cost."""
         return self.conditions(self.dataset.electric if KWH in self.dataset.columns else "false")
 
     def columns_in(self, expressions: Iterable[str]) -> list[str]:
         return sorted({name for expression in expressions for name in columns_used(expression, self.columns)})
 
     def fault(self, line: int, columns: Iterable[str]) -> str | None:
-        """Why a listing's numbers in these columns cannot be relied on."""
+        """Says why a listing's numbers in these columns cannot be relied on, or returns None if they can."""
         numbers = self.products[line].numbers
         faults = (
             range_fault(name, numbers[name], self.dataset.columns[name].plausible)
@@ -87,7 +87,7 @@ class ProductCatalogue:
 
     @cached_property
     def _contradictions(self) -> dict[tuple[int, str], str]:
-        """By line and column, the numbers that break a limit set by the listing's other columns."""
+        """Finds, by line and column, the numbers that break a limit set by the listing's other columns."""
         found = {}
         for name, column in self.dataset.columns.items():
             for side, sign, expression in (("least", -1, column.at_least), ("most", 1, column.at_most)):
@@ -141,7 +141,7 @@ def read_catalogue(data: bytes, dataset: Dataset, source: str) -> ProductCatalog
 
 
 def stored_catalogue(data: bytes, dataset: Dataset) -> ProductCatalogue:
-    """Remembered, as many pages and stages read one download."""
+    """The result is cached, since many pages read one download."""
     return _stored_catalogue(data, dataset.model_dump_json())
 
 

@@ -1,22 +1,18 @@
-"""Prepares the datasets that consensus topics name, for the view `certified_picks` to match picks to."""
+"""Prepares the datasets that other methods' topics name, for the view `certified_picks` to match picks to."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.config.topic_base import TopicBase
-from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
-from ranking_pipeline.core.home import Home
 from ranking_pipeline.measured.catalogue import ProductCatalogue, stored_catalogue
-from ranking_pipeline.measured.datasets import KWH, Dataset, load_dataset
-from ranking_pipeline.measured.downloads import Download
+from ranking_pipeline.measured.datasets import KWH, load_dataset
 from ranking_pipeline.measured.page import national_price
-from ranking_pipeline.measured.plan import Evidence
+from ranking_pipeline.measured.plan import MeasuredPlan
 from ranking_pipeline.measured.recipe import RULES_VERSION
 from ranking_pipeline.measured.rules import certified
 from ranking_pipeline.measured.rules.models import distinct_models
@@ -25,47 +21,65 @@ from ranking_pipeline.measured.tables import CERTIFIED_LISTINGS
 from ranking_pipeline.measured.topic import MeasuredTopic
 
 
-def prepare_certified(home: Home, only: Collection[str] = ()) -> tuple[pl.DataFrame, list[str]]:
-    """The rows that were new, and a problem for each topic whose dataset cannot be used."""
-    evidence, stored, problems = Evidence(home), [CERTIFIED_LISTINGS.frame()], []
-    for topic in load_topics(home).active(TopicBase):
-        if topic.dataset and not isinstance(topic, MeasuredTopic) and (not only or topic.id in only):
-            try:
-                dataset = load_dataset(home, topic.dataset)
-                with evidence.record.lock("certified-listings"):
-                    stored += [
-                        _prepare(evidence, dataset, newest) for newest in evidence.downloads(dataset.id)[-1:]
-                    ]
-            except UserError as error:
-                problems.append(f"{topic.id}: {error}")
-    return pl.concat(stored), problems
+def prepare(plan: MeasuredPlan) -> list[str]:
+    """Stores the listings that are out of date, and names each topic whose dataset cannot be used."""
+    problems = []
+    for topic, dataset in _datasets(plan).items():
+        try:
+            with plan.record.lock("certified-listings"):
+                if definition := _new_definition(plan, dataset):
+                    _store(plan, dataset, definition)
+        except UserError as error:
+            problems.append(f"{topic}: {error}")
+    return problems
 
 
-def _prepare(evidence: Evidence, dataset: Dataset, download: Download) -> pl.DataFrame:
-    definition = digest(
-        RULES_VERSION, download.download_id, dataset.model_dump(), evidence.price and evidence.price.sha256
+def unprepared(plan: MeasuredPlan) -> bool:
+    return any(_new_definition(plan, dataset) for dataset in set(_datasets(plan).values()))
+
+
+def rows_in_use(plan: MeasuredPlan) -> pl.DataFrame:
+    rows = plan.record.read(CERTIFIED_LISTINGS).filter(
+        pl.col("dataset").is_in(list(_datasets(plan).values()))
     )
-    earlier = evidence.record.read(CERTIFIED_LISTINGS, dataset.id, ["prepared_at", "definition"])
-    if earlier.top_k(1, by="prepared_at")["definition"].to_list() == [definition]:
-        return CERTIFIED_LISTINGS.frame()
-    price = national_price(evidence.data(evidence.price)) if evidence.price else None
+    return rows.filter(pl.col("prepared_at") == pl.max("prepared_at").over("dataset"))
+
+
+def _datasets(plan: MeasuredPlan) -> dict[str, str]:
+    others = (topic for topic in plan.topics if not isinstance(topic, MeasuredTopic))
+    return {topic.id: topic.dataset for topic in others if topic.dataset and plan.is_chosen(topic)}
+
+
+def _new_definition(plan: MeasuredPlan, dataset_id: str) -> str | None:
+    """Returns a hash of all that the listings depend on, unless the stored ones were made from the same."""
+    dataset, price = load_dataset(plan.home, dataset_id), plan.downloads.price
+    for newest in plan.downloads.of(dataset_id)[-1:]:
+        definition = digest(RULES_VERSION, newest.download_id, dataset.model_dump(), price and price.sha256)
+        earlier = plan.record.read(CERTIFIED_LISTINGS, dataset_id, ["prepared_at", "definition"])
+        if earlier.top_k(1, by="prepared_at")["definition"].to_list() != [definition]:
+            return definition
+    return None
+
+
+def _store(plan: MeasuredPlan, dataset_id: str, definition: str) -> None:
+    downloads, newest = plan.downloads, plan.downloads.of(dataset_id)[-1]
+    price = national_price(downloads.data(downloads.price)) if downloads.price else None
     shared = {
-        "download_id": download.download_id,
-        "dataset": dataset.id,
+        "download_id": newest.download_id,
+        "dataset": dataset_id,
         "definition": definition,
         "prepared_at": clock.now(),
-        "retrieved_on": download.retrieved_at.date(),
+        "retrieved_on": newest.retrieved_at.date(),
         "price_month": price and price.month,
     }
-    rows = CERTIFIED_LISTINGS.frame(
+    rows = [
         row
         | shared
         | {"five_year_cost_usd": five_year_cost(row[KWH], price.cents_per_kwh if price else None)}
-        for row in _listings(stored_catalogue(evidence.data(download), dataset))
-    )
-    if rows.height:
-        evidence.record.append(CERTIFIED_LISTINGS, dataset.id, rows)
-    return rows
+        for row in _listings(stored_catalogue(downloads.data(newest), load_dataset(plan.home, dataset_id)))
+    ]
+    if rows:
+        plan.record.append(CERTIFIED_LISTINGS, dataset_id, CERTIFIED_LISTINGS.frame(rows))
 
 
 def _listings(catalogue: ProductCatalogue) -> Iterator[dict[str, Any]]:

@@ -5,120 +5,97 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import polars as pl
-
 from ranking_pipeline.core.ids import item_id
-from ranking_pipeline.core.record import Record
-from ranking_pipeline.core.snapshots import files_of
-from ranking_pipeline.measured.plan import PlannedPage, Snapshot
-from ranking_pipeline.measured.rules.hold import Hold, RankedModel, RefreshedPage, hold, top_three_changed
+from ranking_pipeline.measured.planned import PlannedPage, Snapshot, SnapshotReader
+from ranking_pipeline.measured.results import Row
+from ranking_pipeline.measured.rules.hold import (
+    Hold,
+    RankedModel,
+    RefreshedPage,
+    hold,
+    top_three_changed,
+    top_three_names,
+)
 from ranking_pipeline.measured.tables import MEASURED_SCORES
 
 
 @dataclass(frozen=True)
-class Change:
-    previous_evaluation_id: str
-    before: list[RankedModel]
-    after: list[RankedModel]
+class Refresh:
+    """`pages` are all the pages of the home, whichever of them the run is for."""
 
-    @property
-    def changed(self) -> bool:
-        return top_three_changed(self.before, self.after)
-
-
-class Changes:
-    """`drafts` are those of every page in the home, whichever the run is for."""
-
-    def __init__(self, record: Record, drafts: Sequence[PlannedPage], hold_above_share: float) -> None:
-        self._record, self._drafts, self._share = record, drafts, hold_above_share
-        self._scores: dict[str, pl.DataFrame] = {}
+    pages: Sequence[PlannedPage]
+    rows_of: SnapshotReader
+    hold_above_share: float
 
     @cached_property
-    def refresh(self) -> Hold:
+    def changes(self) -> dict[str, Row]:
+        """Compares, by evaluation, the top 3 of each sound page with that of its older published page."""
+        changes = {}
+        for planned in self.pages:
+            if (previous := planned.previous) and not planned.page.problems:
+                before, after = list(self._ranked_then(previous).values()), _ranked_now(planned)
+                changes[planned.evaluation_id] = {
+                    "topic": planned.topic.id,
+                    "previous_evaluation_id": previous["evaluation_id"],
+                    "changed": top_three_changed(before, after),
+                    "top_before": top_three_names(before),
+                    "top_after": top_three_names(after),
+                }
+        return changes
+
+    @cached_property
+    def hold(self) -> Hold:
         pages = [
-            RefreshedPage(
-                draft.topic.id, draft.topic.dataset, change.changed, _is_up(draft), _was_held(draft)
-            )
-            for draft in self._drafts
-            if (change := self.change(draft))
+            RefreshedPage(each.topic.id, each.topic.dataset, change["changed"], each.is_up, _was_held(each))
+            for each in self.pages
+            if (change := self.changes.get(each.evaluation_id))
         ]
-        return hold(pages, self._share)
+        return hold(pages, self.hold_above_share)
 
-    def change(self, draft: PlannedPage) -> Change | None:
-        """None for a page that is refused, or that was never published on an older download."""
-        previous = _previous(draft)
-        if not draft.newest or previous is None or draft.page.problems:
-            return None
-        return Change(previous["evaluation_id"], list(self._placed(previous).values()), _placed_now(draft))
-
-    def is_held(self, draft: PlannedPage) -> bool:
+    def is_held(self, planned: PlannedPage) -> bool:
         # An undo can lead back to a revision that was held, and must not let it through.
-        history, is_same = draft.history, draft.settings.is_same_page
+        history, is_same = planned.history, planned.settings.is_same_page
         if any(s["waits_for"] == "release" and is_same(s["settings"]) for s in history.snapshots):
             return not any(is_same(s["settings"]) for s in history.published)
-        return draft.newest and not _is_up(draft) and draft.topic.dataset in self.refresh.datasets
+        return not planned.is_up and planned.topic.dataset in self.hold.datasets
 
-    def item_ids(self, draft: PlannedPage) -> list[str]:
-        """One per model on the page. A model keeps its id for as long as one of its listings carries over."""
-        published = [
-            s for each in self._drafts if each.topic.id == draft.topic.id for s in each.history.published
-        ]
-        known = (
-            self._placed(max(published, key=lambda s: (s["label"], s["committed_at"]))) if published else {}
-        )
+    def item_ids(self, planned: PlannedPage) -> list[str]:
+        """Gives each model on the page an id, which it keeps while one of its listings carries over."""
+        topic = planned.topic.id
+        published = [s for each in self.pages if each.topic.id == topic for s in each.history.published]
+        newest = max(published, key=lambda s: (s["label"], s["committed_at"]), default=None)
+        known = self._ranked_then(newest) if newest else {}
         taken, ids, repeats = set(known), [], Counter[str]()
-        for placed in _placed_now(draft):
-            same = [each for each, old in known.items() if old.is_same_model(placed)]
-            if same:
-                ids.append(max(same, key=lambda each: len(known[each].listings & placed.listings)))
+        for model in _ranked_now(planned):
+            if same := [each for each, old in known.items() if old.is_same_model(model)]:
+                ids.append(max(same, key=lambda each: len(known[each].listings & model.listings)))
                 del known[ids[-1]]
                 continue
-            # Brand and model number are no key: two distinct models can share them.
-            name = placed.name.casefold()
-            while (fresh := item_id(draft.topic.id, f"{name}#{repeats[name]}")) in taken:
+            # Two distinct models can have the same brand and model number, so the names are numbered.
+            name = model.name.casefold()
+            while (fresh := item_id(topic, f"{name}#{repeats[name]}")) in taken:
                 repeats[name] += 1
             taken.add(fresh)
             ids.append(fresh)
         return ids
 
-    def _placed(self, snapshot: Snapshot) -> dict[str, RankedModel]:
-        (file,) = files_of(MEASURED_SCORES, snapshot["stage_files"])
-        if file not in self._scores:
-            self._scores[file] = self._record.read_files(MEASURED_SCORES, [file])
-        rows = self._scores[file].filter(evaluation_id=snapshot["evaluation_id"]).sort("place")
-        return {
-            item: RankedModel.of(rank, names)
-            for item, rank, names in rows.select("item_id", "rank", "listings").rows()
-        }
+    def _ranked_then(self, snapshot: Snapshot) -> dict[str, RankedModel]:
+        rows = self.rows_of(MEASURED_SCORES, snapshot).sort("place").select("item_id", "rank", "listings")
+        return {item: RankedModel.of(rank, names) for item, rank, names in rows.rows()}
 
 
-def _placed_now(draft: PlannedPage) -> list[RankedModel]:
-    """Pages that were stored under version 1 of the rules name a listing by its two cells in full."""
-    return [
-        RankedModel.of(
-            scored.rank,
-            [
-                *scored.model.listing_names,
-                *(each.brand + each.model_number for each in scored.model.listings),
-            ],
-        )
-        for scored in draft.page.ranking
-    ]
+def _ranked_now(planned: PlannedPage) -> list[RankedModel]:
+    ranked = []
+    for scored in planned.page.ranking:
+        # Pages that were stored under version 1 of the rules name a listing by its two cells in full.
+        in_full = [listing.brand + listing.model_number for listing in scored.model.listings]
+        ranked.append(RankedModel.of(scored.rank, [*scored.model.listing_names, *in_full]))
+    return ranked
 
 
-def _previous(draft: PlannedPage) -> Snapshot | None:
-    return next((s for s in reversed(draft.history.published) if s["label"] < draft.download.label), None)
-
-
-def _is_up(draft: PlannedPage) -> bool:
-    return any(snapshot["evaluation_id"] == draft.evaluation_id for snapshot in draft.history.published)
-
-
-def _was_held(draft: PlannedPage) -> bool:
-    since = (_previous(draft) or {}).get("label", "")
+def _was_held(planned: PlannedPage) -> bool:
+    since, history = (planned.previous or {}).get("label", ""), planned.history
     return any(
-        s["waits_for"] == "release"
-        and s["label"] > since
-        and s["evaluation_id"] not in draft.history.excluded
-        for s in draft.history.snapshots
+        s["waits_for"] == "release" and s["label"] > since and s["evaluation_id"] not in history.excluded
+        for s in history.snapshots
     )

@@ -1,19 +1,23 @@
 """Brings in what is new: saved files, the home's `imports/`, and the downloads that are due."""
 
-import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
+
+import polars as pl
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topics
-from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.files import files_to_import, read_bytes
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.http import read_key
+from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.measured.datasets import PRICES, dataset_ids, load_dataset
 from ranking_pipeline.measured.downloads import (
@@ -22,136 +26,151 @@ from ranking_pipeline.measured.downloads import (
     downloads_of,
     store_prices,
     store_products,
-    store_refusal,
 )
 from ranking_pipeline.measured.sources import eia, energy_star
-from ranking_pipeline.measured.topic import MeasuredSettings
+from ranking_pipeline.measured.tables import DOWNLOADS
+from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 
-_DATED_NAME = re.compile(r"(?P<dataset>.+)_(?P<day>\d{4}-\d\d-\d\d)")
+# Failures are stored under this scope, which is no valid name for a dataset.
+_REFUSED = "_refused"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A file in `imports/` that is not stored yet or, with no path, a download that is due."""
+
+    dataset: str
+    path: Path | None = None
+    sha256: str = ""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """These tell its row apart in `downloads`, if it is refused."""
+        return {"dataset": _storable(self.dataset), "file": _file_name(self.path), "sha256": self.sha256}
 
 
 def import_products(home: Home, path: Path, dataset_id: str, retrieved: date) -> tuple[Download, bool]:
-    return store_products(Record(home), load_dataset(home, dataset_id), _saved(path, retrieved))
+    incoming = _saved(path, datetime.combine(retrieved, time()))
+    return store_products(Record(home), load_dataset(home, dataset_id), incoming)
 
 
 def import_prices(home: Home, path: Path) -> tuple[Download, bool]:
-    return store_prices(Record(home), _saved(path))
+    return store_prices(Record(home), _saved(path, clock.now()))
 
 
-def collect_products(
-    home: Home, only: Collection[str] = (), *, offline: bool = False, force: bool = False, run_id: str = ""
-) -> None:
-    """Each failure is stored under `run_id`, and stops nothing else."""
-    record = Record(home)
-    with record.lock("collect-products"):
-        for path in files_to_import(home.imports / "products"):
-            with _refusal_stored(record, path.stem.rpartition("_")[0], run_id):
-                _take_in_list(home, path)
-        for dataset_id in [] if offline else _due_datasets(home, only, force):
-            with _refusal_stored(record, dataset_id, run_id):
-                download_products(home, dataset_id, run_id)
-
-
-def download_products(home: Home, dataset_id: str, run_id: str = "") -> None:
-    dataset, settings = load_dataset(home, dataset_id), load_settings(home, MeasuredSettings).measured
-    token = read_key(home, settings.energy_star_token_env) or ""
-    url, data, count = energy_star.download_list(dataset, settings, token)
-    store_products(
-        Record(home), dataset, IncomingFile(data, url, clock.now(), run_id=run_id), expected_rows=count
-    )
-
-
-def collect_prices(
-    home: Home, only: Collection[str] = (), *, offline: bool = False, force: bool = False, run_id: str = ""
-) -> None:
-    """With no EIA key, the newest imported price stays in use."""
+def download(home: Home, dataset_id: str, run_id: str = "") -> None:
     record, settings = Record(home), load_settings(home, MeasuredSettings).measured
-    with record.lock("collect-prices"):
-        for path in files_to_import(home.imports / "prices"):
-            with _refusal_stored(record, PRICES, run_id):
-                incoming = _saved(path)
-                if incoming.sha256 not in {download.sha256 for download in downloads_of(record, PRICES)}:
-                    store_prices(record, incoming)
-        if not offline and (key := home.secret(settings.eia_key_env)) and _price_is_due(home, only, force):
-            with _refusal_stored(record, PRICES, run_id):
-                data = eia.download_prices(settings, key)
-                store_prices(
-                    record, IncomingFile(data, eia.download_url(settings), clock.now(), run_id=run_id)
-                )
+    if dataset_id == PRICES:
+        url, data = eia.download_prices(settings, home.secret(settings.eia_key_env) or "")
+        store_prices(record, IncomingFile(data, url, clock.now(), run_id=run_id))
+    else:
+        dataset, token = load_dataset(home, dataset_id), read_key(home, settings.energy_star_token_env)
+        url, data, count = energy_star.download_list(dataset, settings, token or "")
+        store_products(record, dataset, IncomingFile(data, url, clock.now(), run_id=run_id), count)
 
 
-def refresh_due(home: Home) -> bool:
-    """Whether a run would download anything."""
-    has_key = home.secret(load_settings(home, MeasuredSettings).measured.eia_key_env)
-    return bool(_due_datasets(home) or (has_key and _price_is_due(home)))
+def collect(home: Home, options: Options, run_id: str = "", *, prices: bool) -> None:
+    """Brings in either the prices or the product lists. A failure is stored, and stops nothing else."""
+    record = Record(home)
+    with record.lock("collect-prices" if prices else "collect-products"):
+        for each in (each for each in wanted(home, options) if (each.dataset == PRICES) == prices):
+            try:
+                if each.path is None:
+                    download(home, each.dataset, run_id)
+                elif prices:
+                    import_prices(home, each.path)
+                else:
+                    import_products(home, each.path, each.dataset, _day_in_name(home, each.path))
+            except UserError as error:
+                row = {"download_id": f"{each.columns['dataset']}__refused", "retrieved_at": clock.now()}
+                row |= {"label": "", "url": "", "row_count": 0, "data": b"", "run_id": run_id}
+                refusal = row | each.columns | {"problem": _storable(str(error))}
+                record.append(DOWNLOADS, _REFUSED, DOWNLOADS.frame([refusal]))
 
 
-def refresh_days(home: Home, only: Collection[str] = ()) -> dict[str, int]:
-    """For each dataset that a topic names, the shortest refresh period among them."""
-    topics, default = load_topics(home), load_settings(home, MeasuredSettings).measured.refresh_days
-    periods: dict[str, list[int]] = {}
-    for topic in topics.active(TopicBase):
-        if topic.dataset and (not only or topic.id in only):
-            # A panel topic's own period is for asking its models.
-            own = topic.refresh_days if topic.method == "measured" else None
-            periods.setdefault(topic.dataset, []).append(own or default)
-    return {dataset: min(days) for dataset, days in sorted(periods.items())}
+def wanted(home: Home, options: Options) -> Iterator[Wanted]:
+    """Yields the files first, and only then decides what is due, since an import puts off a download."""
+    yield from _waiting_files(home)
+    yield from map(Wanted, due_downloads(home, options))
 
 
-def _due_datasets(home: Home, only: Collection[str] = (), force: bool = False) -> list[str]:
-    return [
-        dataset
-        for dataset, days in refresh_days(home, only).items()
-        if _is_downloadable(home, dataset) and (force or _is_older(downloads_of(Record(home), dataset), days))
-    ]
+def refusals(home: Home, options: Options) -> list[tuple[str, str]]:
+    """Returns the dataset and cause of each refusal that is not mended yet, whichever run met it."""
+    record, found = Record(home), []
+    refused = record.read(DOWNLOADS, _REFUSED).sort("retrieved_at")
+    for each in wanted(home, options) if refused.height else ():
+        own = refused.filter(**each.columns)
+        for newest in [] if each.path else downloads_of(record, each.dataset)[-1:]:
+            own = own.filter(pl.col("retrieved_at") > newest.retrieved_at)
+        found += own.tail(1).select("dataset", "problem").rows()
+    return found
+
+
+def due_downloads(home: Home, options: Options) -> list[str]:
+    """A dataset is due after the shortest refresh period of its topics. Prices need an EIA key."""
+    if options.offline:
+        return []
+    settings, periods = load_settings(home, MeasuredSettings).measured, dict[str, int]()
+    for topic in load_topics(home).active(TopicBase):
+        if topic.dataset and (not options.topics or topic.id in options.topics):
+            # Another method's topic has a period too, but that one is for asking its models.
+            days = (isinstance(topic, MeasuredTopic) and topic.refresh_days) or settings.refresh_days
+            periods[topic.dataset] = min(days, periods.get(topic.dataset, days))
+    sources = {name: days for name, days in sorted(periods.items()) if _is_downloadable(home, name)}
+    if periods and home.secret(settings.eia_key_env):
+        sources[PRICES] = min(periods.values())
+
+    def is_due(dataset: str) -> bool:
+        # An imported price may be of any age, so only a downloaded one puts off the next.
+        stored = [each for each in downloads_of(Record(home), dataset) if dataset != PRICES or not each.file]
+        return not stored or (clock.now().date() - stored[-1].retrieved_at.date()).days >= sources[dataset]
+
+    return [dataset for dataset in sources if options.new_evaluation or is_due(dataset)]
+
+
+def _waiting_files(home: Home) -> Iterator[Wanted]:
+    rows = Record(home).read(DOWNLOADS, columns=["dataset", "retrieved_at", "sha256", "problem"])
+    stored = {
+        (dataset if dataset == PRICES else f"{dataset}_{day:%Y-%m-%d}", sha256)
+        for dataset, day, sha256, _ in rows.filter(problem="").rows()
+    }
+    for folder in ("products", "prices"):
+        for path in files_to_import(home.imports / folder):
+            name, sha256 = PRICES if folder == "prices" else path.stem, ""
+            # A file that cannot be read counts as waiting, so that the attempt to import it says why.
+            with suppress(UserError):
+                sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
+            if (name, sha256) not in stored:
+                yield Wanted(PRICES if folder == "prices" else name.rpartition("_")[0], path, sha256)
+
+
+def _day_in_name(home: Home, path: Path) -> date:
+    (dataset, _, day), known = path.stem.rpartition("_"), dataset_ids(home)
+    with suppress(ValueError):
+        if dataset in known and date.fromisoformat(day).isoformat() == day:
+            return date.fromisoformat(day)
+    hint = "" if dataset in known else did_you_mean(dataset or day, known)
+    raise UserError(
+        f"{path}: name it <dataset>_<YYYY-MM-DD>.csv, with the day on which it was retrieved{hint}. "
+        f"The datasets are {', '.join(known)}"
+    )
 
 
 def _is_downloadable(home: Home, dataset_id: str) -> bool:
-    try:
+    # If the dataset's file is faulty, the topics that name it say so.
+    with suppress(UserError):
         return load_dataset(home, dataset_id).energy_star_id is not None
-    except UserError:
-        # The topics that name it report this.
-        return False
+    return False
 
 
-def _price_is_due(home: Home, only: Collection[str] = (), force: bool = False) -> bool:
-    """An imported price may be of any age, so only a live one puts off the next."""
-    periods = refresh_days(home, only).values()
-    live = [download for download in downloads_of(Record(home), PRICES) if not download.file]
-    return bool(periods) and (force or _is_older(live, min(periods)))
+def _saved(path: Path, retrieved_at: datetime) -> IncomingFile:
+    return IncomingFile(read_bytes(path), str(path), retrieved_at, _file_name(path))
 
 
-def _is_older(downloads: list[Download], days: int) -> bool:
-    return not downloads or (clock.now().date() - downloads[-1].retrieved_at.date()).days >= days
+def _file_name(path: Path | None) -> str:
+    return _storable(path.name) if path else ""
 
 
-def _saved(path: Path, retrieved: date | None = None) -> IncomingFile:
-    retrieved_at = datetime.combine(retrieved, time()) if retrieved else clock.now()
-    return IncomingFile(
-        read_bytes(path), str(path), retrieved_at, file=path.name.encode(errors="replace").decode()
-    )
-
-
-def _take_in_list(home: Home, path: Path) -> None:
-    parts = _DATED_NAME.fullmatch(path.stem)
-    try:
-        day = date.fromisoformat(parts["day"] if parts and parts["dataset"] in dataset_ids(home) else "")
-    except ValueError:
-        raise UserError(
-            f"{path}: name it <dataset>_<YYYY-MM-DD>.csv, with the day on which it was retrieved. "
-            f"The datasets are {', '.join(dataset_ids(home))}"
-        ) from None
-    record, dataset_id, incoming = Record(home), path.stem.rpartition("_")[0], _saved(path, day)
-    stored = {
-        (download.sha256, download.retrieved_at.date()) for download in downloads_of(record, dataset_id)
-    }
-    if (incoming.sha256, day) not in stored:
-        store_products(record, load_dataset(home, dataset_id), incoming)
-
-
-@contextmanager
-def _refusal_stored(record: Record, dataset: str, run_id: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        store_refusal(record, dataset, str(error), run_id)
+def _storable(text: str) -> str:
+    """A file's name can hold bytes that are not UTF-8, which the record cannot store."""
+    return text.encode(errors="replace").decode()

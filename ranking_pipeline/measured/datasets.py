@@ -45,14 +45,14 @@ class DatasetColumn(Strict):
 
 
 class Identity(Strict):
-    """The headers that say which listing a row is. Every other header is a reported field."""
+    """These headers say which listing a row is. Every other header is a reported field."""
 
     record_id: Headers = Field(["ENERGY STAR Unique ID", "pd_id"])
     brand: Headers = Field(["Brand Name"])
     model_number: Headers = Field(["Model Number"])
-    # With none, every listing counts as sold in the United States.
+    # If this is empty, every listing counts as sold in the United States.
     markets: list[Text] = Field(["Markets"])
-    # `*` stands for any text.
+    # In these headers, `*` stands for any text.
     others: list[Text] = Field(
         [
             "ENERGY STAR Partner",
@@ -98,7 +98,7 @@ class Dataset(Strict):
         )
 
     def means_score(self, measure: Measure) -> bool:
-        """Whether the measure is a page's own score. A column of that name comes first."""
+        """Says whether the measure is a page's own score. A column of that name comes first."""
         return measure.value == SCORE and SCORE not in self.columns
 
     def label_of(self, measure: Measure) -> str:
@@ -110,11 +110,11 @@ class Dataset(Strict):
 
 
 def dataset_ids(home: Home) -> list[str]:
-    return sorted(_files(home))
+    return sorted(dataset_files(home))
 
 
 def load_dataset(home: Home, dataset_id: str) -> Dataset:
-    files = _files(home)
+    files = dataset_files(home)
     if dataset_id not in files:
         known = sorted(files)
         raise UserError(
@@ -130,7 +130,7 @@ def load_dataset(home: Home, dataset_id: str) -> Dataset:
     return checked(Dataset, values, path)
 
 
-def _files(home: Home) -> dict[str, Path]:
+def dataset_files(home: Home) -> dict[str, Path]:
     """A home's file takes the place of a built-in one of the same name."""
     return {
         path.stem: path for folder in (BUILT_IN, home.root / "datasets") for path in folder.glob("[!.]*.toml")

@@ -4,22 +4,29 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
+from functools import cache, cached_property, partial
 
 import polars as pl
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.catalogue import read_catalogue
-from ranking_pipeline.measured.datasets import PRICES, Dataset
+from ranking_pipeline.measured.datasets import PRICES, Dataset, load_dataset
+from ranking_pipeline.measured.page import Page, evaluate
+from ranking_pipeline.measured.recipe import Recipe
 from ranking_pipeline.measured.sources.eia import UNITED_STATES, read_prices
 from ranking_pipeline.measured.tables import DOWNLOADS, ELECTRICITY_PRICES, RAW_LISTINGS
+from ranking_pipeline.measured.topic import MeasuredTopic
 
 # Somebody east of Greenwich is already in UTC's tomorrow.
 _AHEAD_OF_UTC = timedelta(days=1)
-# The scope of failures, which no dataset can be named.
-_REFUSED = "_refused"
+
+
+class NoDownloadError(UserError):
+    """No list of a dataset is stored."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ class Download:
 
 @dataclass(frozen=True)
 class IncomingFile:
-    """Bytes on their way in. `source` names them in messages; `file` is empty for a live download."""
+    """`source` names the file in messages. `file` is the name of an import, and is empty for a download."""
 
     data: bytes
     source: str
@@ -54,28 +61,60 @@ class IncomingFile:
 
 
 def downloads_of(record: Record, dataset: str) -> list[Download]:
-    """Those that were taken in, oldest first."""
+    """Returns the downloads that were taken in, oldest first."""
     names = [field.name for field in fields(Download)]
     rows = record.read(DOWNLOADS, dataset, names)
     return [Download(*row) for row in rows.sort("label", FILE_COLUMN).iter_rows()]
 
 
-def current_price(record: Record) -> Download | None:
-    """The file with the newest national figure. Among those, the one with most states, then the latest."""
-    prices = record.read(ELECTRICITY_PRICES, PRICES, ["download_id", "area", "month"])
-    per_month = prices.group_by("download_id", "month").agg(
-        pl.len(), national=pl.col("area").eq(UNITED_STATES).any()
-    )
-    newest = per_month.filter("national").sort("month").select("download_id", "month", "len")
-    reach = {download_id: (month, areas) for download_id, month, areas in newest.iter_rows()}
-    usable = [download for download in downloads_of(record, PRICES) if download.download_id in reach]
-    return max(usable, key=lambda download: (reach[download.download_id], download.label), default=None)
+class StoredDownloads:
+    """Each download is read once, when it is first asked for, so one run sees one state of the record."""
+
+    def __init__(self, home: Home) -> None:
+        self._record = Record(home)
+        self.of = cache(partial(downloads_of, self._record))
+        self.data = cache(partial(Download.data, record=self._record))
+        self._dataset = cache(partial(load_dataset, home))
+
+    @cached_property
+    def price(self) -> Download | None:
+        """The file with the newest national figure is used. Of several, the fullest wins, then the latest."""
+        prices = self._record.read(ELECTRICITY_PRICES, PRICES, ["download_id", "area", "month"])
+        per_month = prices.group_by("download_id", "month").agg(
+            pl.len(), national=pl.col("area").eq(UNITED_STATES).any()
+        )
+        newest = per_month.filter("national").sort("month").select("download_id", "month", "len")
+        reach = {download_id: (month, areas) for download_id, month, areas in newest.iter_rows()}
+        usable = [download for download in self.of(PRICES) if download.download_id in reach]
+        return max(usable, key=lambda download: (reach[download.download_id], download.label), default=None)
+
+    def lists(self, dataset: str) -> list[Download]:
+        """Returns a dataset's downloads, and refuses a dataset that is unknown or has none."""
+        if downloads := self.of(self._dataset(dataset).id):
+            return downloads
+        raise NoDownloadError(
+            f"no list of {dataset} is stored yet. An online run must download one, or use "
+            f"`import-products FILE --dataset {dataset} --retrieved DATE`"
+        )
+
+    def recipe(self, topic: MeasuredTopic, download: Download) -> Recipe:
+        return Recipe(
+            dataset=self._dataset(topic.dataset),
+            where=topic.where,
+            select=topic.select,
+            criteria=topic.criteria,
+            list_sha256=download.sha256,
+            price_sha256=self.price.sha256 if self.price else None,
+        )
+
+    def page(self, recipe: Recipe, download: Download) -> Page:
+        return evaluate(recipe, {each.sha256: self.data(each) for each in (download, self.price) if each})
 
 
 def store_products(
     record: Record, dataset: Dataset, incoming: IncomingFile, expected_rows: int | None = None
 ) -> tuple[Download, bool]:
-    """The download, and whether it is new."""
+    """Returns the download, and whether it is new."""
     if incoming.retrieved_at > clock.now() + _AHEAD_OF_UTC:
         raise UserError(
             f"{incoming.source}: the day of retrieval, {incoming.retrieved_at:%Y-%m-%d}, is in the future"
@@ -97,20 +136,6 @@ def store_prices(record: Record, incoming: IncomingFile) -> tuple[Download, bool
         return ELECTRICITY_PRICES.frame({"download_id": download_id, **vars(price)} for price in file.prices)
 
     return _store(record, PRICES, file.url, incoming, ELECTRICITY_PRICES, rows)
-
-
-def store_refusal(record: Record, dataset: str, problem: str, run_id: str) -> None:
-    blank = dict.fromkeys(("label", "url", "file", "sha256"), "") | {"row_count": 0, "data": b""}
-    row = {"download_id": f"{dataset}__refused", "dataset": dataset, "retrieved_at": clock.now()}
-    record.append(
-        DOWNLOADS, _REFUSED, DOWNLOADS.frame([blank | row | {"problem": problem, "run_id": run_id}])
-    )
-
-
-def refusals_of(record: Record, run_id: str) -> list[tuple[str, str]]:
-    """The dataset and the problem of each."""
-    refused = record.read(DOWNLOADS, _REFUSED, ["run_id", "dataset", "problem"])
-    return sorted(set(refused.filter(run_id=run_id).drop("run_id").rows()))
 
 
 def _store(

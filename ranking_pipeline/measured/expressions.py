@@ -17,9 +17,9 @@ from ranking_pipeline.core.errors import UserError, did_you_mean
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 100
-# DuckDB copies the first operand of these, so nesting them multiplies the work.
+# DuckDB copies the first operand of CASE and NULLIF, so nesting them multiplies the work.
 MAX_COPYING_WORDS = 3
-# LIKE backtracks at each one.
+# LIKE backtracks at each percent sign.
 MAX_PERCENT_SIGNS = 3
 FUNCTIONS = (
     "abs", "ceil", "contains", "ends_with", "exp", "floor", "greatest", "if", "least", "length", "ln",
@@ -53,7 +53,7 @@ class ExpressionError(UserError):
 
 
 def sandbox() -> duckdb.DuckDBPyConnection:
-    """A database in memory that can reach no file, extension or variable of this program."""
+    """Opens a database in memory that can reach no file, extension or variable of this program."""
     return duckdb.connect(
         config={
             "enable_external_access": False,
@@ -68,12 +68,12 @@ def sandbox() -> duckdb.DuckDBPyConnection:
 
 
 def as_sql(expression: str) -> str:
-    """On lines of its own, so that a comment in it ends with it."""
+    """Puts the expression on lines of its own, so that a comment in it cannot swallow what follows."""
     return f"(\n{expression}\n)"
 
 
 def columns_used(expression: str, known: Collection[str]) -> list[str]:
-    """Refuses all but one plain expression over the known columns."""
+    """Returns the columns that the expression uses. Anything but one plain expression is refused."""
     used = _checked_columns(expression)
     if unknown := [name for name in used if name not in known]:
         hint = f"{did_you_mean(unknown[0], list(known))}. The columns are {', '.join(known)}"
@@ -82,7 +82,7 @@ def columns_used(expression: str, known: Collection[str]) -> list[str]:
 
 
 def texts_compared(expression: str) -> dict[str, list[str]]:
-    """By column, the quoted values in `column = 'a'` and `column IN ('a', 'b')`, also when negated."""
+    """Finds, by column, the quoted values in `column = 'a'`, `column IN ('a', 'b')` and their negations."""
     found: dict[str, list[str]] = defaultdict(list)
     for _, node in _nodes(_parsed(as_sql(expression), expression)):
         if node["type"] in ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"):
@@ -131,7 +131,7 @@ def _parsed(sql: str, expression: str) -> Node:
 
 
 def _nodes(tree: Node) -> Iterator[tuple[int, Node]]:
-    """Each with its depth. Not recursive, so that the limit does not turn on the caller's stack."""
+    """Yields each node with its depth. It does not recurse, so the caller's stack sets no limit."""
     waiting: list[tuple[int, object]] = [(0, tree)]
     for depth, branch in waiting:
         if isinstance(branch, list):

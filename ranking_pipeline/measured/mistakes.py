@@ -1,4 +1,4 @@
-"""Slips in a page's file: those that show without data, and filter values that look mistyped."""
+"""Mistakes in a page's file: those that show without data, and filter values that look mistyped."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -23,7 +23,7 @@ def topic_mistakes(topic: MeasuredTopic, dataset: Dataset) -> Iterator[str]:
 
 
 def mistyped_values(page: Page) -> Iterator[str]:
-    """A value that no listing has may come with a later list, so it counts only beside a near miss."""
+    """A value that no listing has may come with a later list, so it is reported only if one is nearly it."""
     if page.catalogue is None or page.refusals:
         return
     for column, typed in texts_compared(page.recipe.where).items():

@@ -20,7 +20,7 @@ from ranking_pipeline.measured.sources.eia import ElectricityPrice, read_prices
 
 @dataclass
 class Page:
-    """`models` pass the filter. `left_out` also has those that the filter could not judge."""
+    """`models` are those that pass the filter. `left_out` also has those that the filter could not judge."""
 
     recipe: Recipe
     price: ElectricityPrice | None
@@ -43,17 +43,17 @@ class Page:
 
     @property
     def problems(self) -> list[str]:
-        """The gate's verdict: a page with none may be published."""
+        """These are the gate's findings. A page with none may be published."""
         return [*self.refusals, *(self.audit_findings or [])]
 
     @cached_property
     def outscoring(self) -> list[Scored]:
-        """The models below the cut that would outscore one on the page, best first."""
+        """These models are below the cut, but would outscore one on the page. The best comes first."""
         return list(takewhile(lambda each: scoring.outscored(each, self.ranking), self.below_cut))
 
     @cached_property
     def best_models(self) -> list[DistinctModel]:
-        """For each criterion, the highest-ranked model that has the best value."""
+        """For each criterion, this gives the highest-ranked model that has the best value."""
         scored = [*self.ranking, *self.below_cut]
         return [
             next(each.model for each in scored if each.candidate.values[index] == best)
@@ -73,7 +73,7 @@ class Page:
 
     @cached_property
     def audit_findings(self) -> list[str] | None:
-        """None if there is nothing to audit, since the page is refused already."""
+        """This is None if the page is refused already, since there is then nothing to audit."""
         if self.refusals or self.catalogue is None:
             return None
         ranked = [*((each.rank, each) for each in self.ranking), *((0, each) for each in self.outscoring)]
@@ -93,7 +93,7 @@ def evaluate(recipe: Recipe, evidence: Mapping[str, bytes]) -> Page:
 
 @lru_cache(maxsize=512)
 def _evaluate(recipe_json: str, listings: bytes, prices: bytes | None) -> Page:
-    """Remembered, as each stage and each language of a page asks for the same one."""
+    """The result is cached, since each language of a page, and each new plan, asks for the same one."""
     recipe = Recipe.model_validate_json(recipe_json)
     page = Page(recipe, None)
     try:

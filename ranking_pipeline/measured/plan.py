@@ -1,199 +1,167 @@
-"""Which evaluations the measured topics call for, and which of them lack their current revision."""
+"""The plan of one run: the pages that the topics call for, and which of them lack their current revision."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+
+import polars as pl
 
 from ranking_pipeline.core.config.review_files import load_decisions
 from ranking_pipeline.core.config.settings import load_settings
-from ranking_pipeline.core.config.topic_base import partition_key
+from ranking_pipeline.core.config.topic_base import TopicBase, partition_key
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.ids import evaluation_id
+from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.datasets import PRICES, load_dataset
-from ranking_pipeline.measured.downloads import Download, current_price, downloads_of
-from ranking_pipeline.measured.page import Page, evaluate
-from ranking_pipeline.measured.recipe import PageSettings, Recipe
-from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
+from ranking_pipeline.core.runs import Plan, Run
+from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.snapshots import standing
+from ranking_pipeline.measured.agents.page_review import REPLY_LOGS, SCOPE, PageReview, review_pages
+from ranking_pipeline.measured.agents.replies import read_log
+from ranking_pipeline.measured.changes import Refresh
+from ranking_pipeline.measured.datasets import dataset_files
+from ranking_pipeline.measured.downloads import StoredDownloads
+from ranking_pipeline.measured.planned import PageHistory, PlannedPage, Snapshot, snapshot_reader
+from ranking_pipeline.measured.recipe import RULES_VERSION, PageSettings
+from ranking_pipeline.measured.tables import DOWNLOADS, MEASURED_SNAPSHOTS
 from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 
-Snapshot = dict[str, Any]
-
-
-class NoDownloadError(UserError):
-    def __init__(self, dataset: str) -> None:
-        super().__init__(
-            f"no list of {dataset} is stored yet. An online run must download one, or use "
-            f"`import-products FILE --dataset {dataset} --retrieved DATE`"
-        )
-
-
-class Evidence:
-    """The stored downloads as they stood when each was first asked for, so that one step sees one state."""
-
-    def __init__(self, home: Home) -> None:
-        self.home, self.record = home, Record(home)
-        self._downloads: dict[str, list[Download]] = {}
-        self._data: dict[Download, bytes] = {}
-
-    @cached_property
-    def price(self) -> Download | None:
-        return current_price(self.record)
-
-    def downloads(self, dataset: str) -> list[Download]:
-        if dataset not in self._downloads:
-            self._downloads[dataset] = downloads_of(self.record, dataset)
-        return self._downloads[dataset]
-
-    def data(self, download: Download) -> bytes:
-        if download not in self._data:
-            self._data[download] = download.data(self.record)
-        return self._data[download]
-
-    def recipe(self, topic: MeasuredTopic, download: Download) -> Recipe:
-        return Recipe(
-            dataset=load_dataset(self.home, topic.dataset),
-            where=topic.where,
-            select=topic.select,
-            criteria=topic.criteria,
-            list_sha256=download.sha256,
-            price_sha256=self.price.sha256 if self.price else None,
-        )
-
-    def page(self, recipe: Recipe, *downloads: Download | None) -> Page:
-        return evaluate(recipe, {download.sha256: self.data(download) for download in downloads if download})
-
-
-@dataclass(frozen=True)
-class PageHistory:
-    """A partition's snapshots, oldest evaluation first, and what an editor has decided about them."""
-
-    snapshots: list[Snapshot]
-    approved: Collection[str]
-    excluded: Collection[str]
-
-    @cached_property
-    def current(self) -> dict[str, Snapshot]:
-        return {snapshot["evaluation_id"]: snapshot for snapshot in self.snapshots}
-
-    @cached_property
-    def passed(self) -> list[Snapshot]:
-        return [s for s in self.snapshots if s["passed"] and s["evaluation_id"] not in self.excluded]
-
-    @cached_property
-    def published(self) -> list[Snapshot]:
-        """The last is what readers see."""
-        return [s for s in self.passed if not s["waits_for"] or s["content_hash"] in self.approved]
-
 
 @dataclass
-class PlannedPage:
-    """An evaluation at the revision that it should have. If not `newest`, it is withdrawn or restored."""
+class PlannedTopic:
+    """`error` says why the topic has no pages. `copies` are the snapshots that exclusions call for."""
 
     topic: MeasuredTopic
-    language: str
-    settings: PageSettings
-    download: Download
-    price: Download | None
-    history: PageHistory
-    evidence: Evidence
-    newest: bool = True
+    pages: list[PlannedPage] = field(default_factory=list)
+    copies: list[Snapshot] = field(default_factory=list)
+    error: UserError | None = None
 
-    @property
-    def evaluation_id(self) -> str:
-        return self.settings.evaluation_id
 
-    @property
-    def partition(self) -> str:
-        return partition_key(self.topic.id, self.language)
+class MeasuredPlan(Plan):
+    """Holds and near-duplicates depend on every page of the home, so the plan covers them all.
+
+    Only the chosen topics are committed. Nothing is read from the record, or scored, until a stage needs it.
+    """
+
+    def __init__(self, home: Home, options: Options | None = None) -> None:
+        super().__init__(Record(home), SCOPE)
+        self.home, self.options = home, options or Options()
+        self.settings, self.downloads = load_settings(home, MeasuredSettings), StoredDownloads(home)
+        self.topics = [topic for topic in load_topics(home).active(TopicBase) if topic.dataset]
+        decisions = load_decisions(home) if self.topics else []
+        self._approved = {each.subject for each in decisions if each.kind == "approve"}
+        self._excluded = {each.subject for each in decisions if each.kind == "exclude" and not each.other}
+        self._rows_of = snapshot_reader(self.record)
+        # Record files never change, so their names stand for their contents.
+        self.version = digest(
+            RULES_VERSION,
+            [each.model_dump_json() for each in (self.settings.measured, self.settings.agents, *self.topics)],
+            [path.read_bytes() for _, path in sorted(dataset_files(home).items()) if path.is_file()],
+            [sorted(self._approved), sorted(self._excluded), self.record.files(DOWNLOADS)],
+        )
+        self.inputs = digest(self.version, self.record.files(MEASURED_SNAPSHOTS), sorted(self.record.lost()))
+
+    def is_chosen(self, topic: TopicBase) -> bool:
+        return not self.options.topics or topic.id in self.options.topics
+
+    def is_outdated(self) -> bool:
+        """Whether another run or a person has changed something since this plan was made."""
+        return MeasuredPlan(self.home).inputs != self.inputs
 
     @cached_property
-    def is_pending(self) -> bool:
-        return self.history.current.get(self.evaluation_id, {}).get("revision") != self.settings.revision
+    def chosen_topics(self) -> list[PlannedTopic]:
+        return [each for each in self._all_topics if self.is_chosen(each.topic)]
 
     @cached_property
-    def page(self) -> Page:
-        return self.evidence.page(self.settings.recipe, self.download, self.price)
+    def chosen(self) -> list[PlannedPage]:
+        return [planned for each in self.chosen_topics for planned in each.pages]
 
+    @cached_property
+    def copies(self) -> list[Snapshot]:
+        return [snapshot for each in self.chosen_topics for snapshot in each.copies]
 
-@dataclass
-class Plan:
-    """`drafts` covers every page of the home; the other fields, only those that were asked for."""
+    @cached_property
+    def refresh(self) -> Refresh:
+        pages = [planned for each in self._all_topics for planned in each.pages]
+        return Refresh(pages, self._rows_of, self.settings.measured.hold_above_share)
 
-    drafts: list[PlannedPage] = field(default_factory=list)
-    chosen: list[PlannedPage] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    without_data: list[str] = field(default_factory=list)
-
-    @property
+    @cached_property
     def pending(self) -> list[PlannedPage]:
-        return [draft for draft in self.chosen if draft.is_pending]
+        """These chosen pages lack their revision, or may get a new one once an agent has been asked."""
+        reviews = self.reviews()
+        return [
+            planned
+            for planned in self.chosen
+            if planned.lacks((review := reviews[planned.evaluation_id]).settings)
+            or (not self.options.offline and (review.is_wording_due or review.due_judges))
+        ]
 
+    @cached_property
+    def has_work(self) -> bool:  # type: ignore[override]
+        return bool(self.pending or self.copies)
 
-def plan(home: Home, only: Collection[str] = ()) -> Plan:
-    topics, evidence, result = load_topics(home).active(MeasuredTopic), Evidence(home), Plan()
-    decisions = load_decisions(home) if topics else []
-    approved = {decision.subject for decision in decisions if decision.kind == "approve"}
-    excluded = {
-        decision.subject for decision in decisions if decision.kind == "exclude" and not decision.other
-    }
-    default_days = load_settings(home, MeasuredSettings).measured.refresh_days
-    for topic in topics:
-        is_chosen = not only or topic.id in only
-        try:
-            drafts = list(_drafts(topic, evidence, approved, excluded, topic.refresh_days or default_days))
-            # Here, so that a damaged download stops only the pages that rest on it.
-            for download in filter(
-                None, (each for draft in drafts for each in (draft.download, draft.price))
-            ):
-                evidence.data(download)
-        except UserError as error:
-            # A page that was not asked for by name may wait for its data without failing every run.
-            can_wait = isinstance(error, NoDownloadError) and not only
-            if is_chosen:
-                (result.without_data if can_wait else result.problems).append(f"{topic.id}: {error}")
-        else:
-            result.drafts += drafts
-            result.chosen += drafts if is_chosen else []
-    return result
+    @cached_property
+    def key(self) -> str:  # type: ignore[override]
+        return digest(self.inputs, list(self.options.topics), [each.evaluation_id for each in self.pending])
 
+    def reviews(self, replies: Mapping[Table, pl.DataFrame] | None = None) -> dict[str, PageReview]:
+        """Reviews every page by the agents' replies. By default these are the replies that are stored now."""
+        replies = replies or {log: read_log(self.record, log) for log in REPLY_LOGS}
+        return review_pages(self.refresh, self.settings.agents, replies)
 
-def _drafts(
-    topic: MeasuredTopic, evidence: Evidence, approved: set[str], excluded: set[str], refresh_days: int
-) -> Iterator[PlannedPage]:
-    downloads = evidence.downloads(load_dataset(evidence.home, topic.dataset).id)
-    if not downloads:
-        raise NoDownloadError(topic.dataset)
-    for language, question in topic.question.items():
-        stored = evidence.record.read(MEASURED_SNAPSHOTS, partition_key(topic.id, language))
-        history = PageHistory(stored.sort("label", "sequence").to_dicts(), approved, excluded)
-        by_id = {evaluation_id(topic.id, language, download.label): download for download in downloads}
-        newest = next((each for each in reversed(by_id) if each not in excluded), None)
-        if newest:
-            settings = PageSettings(
-                evaluation_id=newest,
-                question=question,
-                approval=topic.approval,
-                retrieved_on=by_id[newest].retrieved_at.date(),
-                refresh_days=refresh_days,
-                excluded=False,
-                recipe=evidence.recipe(topic, by_id[newest]),
+    def newest_rows(self, table: Table, pending_rows: pl.DataFrame) -> pl.DataFrame:
+        if table.role != "stage":
+            return pending_rows
+        pending = [each.evaluation_id for each in self.pending]
+        unchanged = [
+            each.history.current[each.evaluation_id]
+            for each in self.chosen
+            if each.evaluation_id not in pending
+        ]
+        made_now = pending_rows.filter(pl.col("evaluation_id").is_in(pending))
+        return pl.concat([made_now, *(self._rows_of(table, snapshot) for snapshot in unchanged)])
+
+    @cached_property
+    def _all_topics(self) -> list[PlannedTopic]:
+        planned = []
+        for topic in (topic for topic in self.topics if isinstance(topic, MeasuredTopic)):
+            try:
+                planned.append(self._plan_topic(topic))
+            except UserError as error:
+                planned.append(PlannedTopic(topic, error=error))
+        return planned
+
+    def _plan_topic(self, topic: MeasuredTopic) -> PlannedTopic:
+        result, lists = PlannedTopic(topic), self.downloads.lists(topic.dataset)
+        for language, question in topic.question.items():
+            stored = standing(
+                self.record, self.record.read(MEASURED_SNAPSHOTS, partition_key(topic.id, language))
             )
-            yield PlannedPage(topic, language, settings, by_id[newest], evidence.price, history, evidence)
-        for evaluation, snapshot in history.current.items():
-            if evaluation != newest and snapshot["withdrawn"] != (evaluation in excluded):
-                frozen = PageSettings.model_validate_json(snapshot["settings"])
-                settings = frozen.model_copy(update={"excluded": evaluation in excluded})
-                download, price = (
-                    next(
-                        (d for d in evidence.downloads(name) if d.record_file in snapshot["evidence_files"]),
-                        None,
-                    )
-                    for name in (frozen.recipe.dataset.id, PRICES)
+            history = PageHistory(stored.sort("label", "sequence").to_dicts(), self._approved, self._excluded)
+            by_id = {evaluation_id(topic.id, language, download.label): download for download in lists}
+            newest = next((each for each in reversed(by_id) if each not in self._excluded), None)
+            result.copies += history.withdrawals_and_returns(newest)
+            if newest:
+                settings = PageSettings(
+                    evaluation_id=newest,
+                    question=question,
+                    approval=topic.approval,
+                    retrieved_on=by_id[newest].retrieved_at.date(),
+                    refresh_days=topic.refresh_days or self.settings.measured.refresh_days,
+                    excluded=False,
+                    recipe=self.downloads.recipe(topic, by_id[newest]),
                 )
-                if download is None:
-                    raise UserError(f"the download behind {evaluation} is no longer in the record")
-                yield PlannedPage(topic, language, settings, download, price, history, evidence, newest=False)
+                result.pages.append(
+                    PlannedPage(topic, language, settings, by_id[newest], history, self.downloads)
+                )
+                # The page is scored here, so that a damaged download stops only the topics that rest on it.
+                _ = result.pages[-1].page
+        return result
+
+
+def plan_of(run: Run) -> MeasuredPlan:
+    assert isinstance(run.plan, MeasuredPlan)
+    return run.plan

@@ -12,7 +12,7 @@ RULES_VERSION = 2
 
 
 class Recipe(Strict):
-    """All that a page's results depend on. The checksums name its evidence."""
+    """A recipe holds all that a page's results depend on. The checksums name its evidence."""
 
     rules_version: int = RULES_VERSION
     dataset: Dataset
@@ -28,13 +28,13 @@ class Recipe(Strict):
 
     @property
     def measures(self) -> list[Measure]:
-        """The selection number, then the criteria. With selection by score, the first cut keeps everybody."""
+        """The selection number comes first. For selection by score it is a constant, which cuts nobody."""
         everybody = Measure(value="1", best="highest")
         return [everybody if self.selects_by_score else self.select, *self.criteria]
 
 
 class PageSettings(Strict):
-    """What a snapshot freezes. Links, category and notice are joined only when a page is drawn."""
+    """A snapshot freezes these. Links, category and notice are joined only when a page is drawn."""
 
     evaluation_id: str
     question: str
@@ -43,11 +43,11 @@ class PageSettings(Strict):
     refresh_days: int
     excluded: bool
     recipe: Recipe
-    # A hash of the page's wording, near-duplicate finding and agents' verdicts.
+    # This is a hash of the page's wording, its near-duplicate finding and the agents' verdicts.
     agents: str = ""
 
     def is_same_page(self, frozen_json: str) -> bool:
-        """Whatever the agents have said since."""
+        """Says whether the frozen settings are these, apart from what the agents have said since."""
         return self.model_validate_json(frozen_json).model_copy(update={"agents": self.agents}) == self
 
     @property

@@ -52,7 +52,7 @@ DOWNLOADS = Table(
         Column("label", TEXT, "The day of retrieval, numbered from the second download of a day."),
         Column("url", TEXT, "Where the data is published. Keys are never part of it."),
         Column("file", TEXT, "The imported file's name; empty for a download."),
-        Column("sha256", TEXT, "The checksum of the bytes."),
+        Column("sha256", TEXT, "The checksum of the bytes; empty for a download that failed."),
         Column("retrieved_at", TIME, "When it was retrieved from the source (UTC)."),
         Column("row_count", INTEGER, "How many listings or prices it holds."),
         Column("problem", TEXT, "Why it was refused; empty if it was taken in."),

@@ -16,7 +16,7 @@ SCORE = "score"
 
 
 class Measure(Strict):
-    """A number per model: `value` is a SQL expression over the dataset's columns."""
+    """A measure gives each model a number. `value` is a SQL expression over the dataset's columns."""
 
     value: Text
     best: Literal["lowest", "highest"]
@@ -33,7 +33,7 @@ class Selection(Measure):
 
 
 class Criterion(Measure):
-    # Checked below, where the message can name the criterion.
+    # The weight is checked below, where the message can name the criterion.
     weight: float = Field(allow_inf_nan=True)
 
     @model_validator(mode="after")
@@ -44,7 +44,7 @@ class Criterion(Measure):
 
 
 class MeasuredTopic(TopicBase):
-    """That the weights sum to 100 is the gate's to check, so that the refusal is on record."""
+    """The gate checks that the weights sum to 100, so that the refusal is on record."""
 
     dataset: Text
     author: str = ""
@@ -62,7 +62,7 @@ class MeasuredTopic(TopicBase):
 
 class SourceSettings(Strict):
     energy_star_url: str = "https://data.energystar.gov"
-    # The path of a whole list under that address.
+    # This is the path of a whole list under that address.
     energy_star_export: str = Field(
         "/api/v3/views/{id}/export.csv?accessType=DOWNLOAD", pattern=r"^/.*\{id\}"
     )

@@ -4,23 +4,21 @@ from collections.abc import Sequence
 
 from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.measured.datasets import Dataset, load_dataset
+from ranking_pipeline.measured.datasets import Dataset
+from ranking_pipeline.measured.downloads import StoredDownloads
 from ranking_pipeline.measured.page import Page
-from ranking_pipeline.measured.plan import Evidence, NoDownloadError
 from ranking_pipeline.measured.topic import Criterion, MeasuredTopic
 
 
 def try_page(home: Home, topic: MeasuredTopic) -> Page:
-    """The topic need not be on file. Raises only if its dataset is unknown or has no download."""
-    evidence = Evidence(home)
-    downloads = evidence.downloads(load_dataset(home, topic.dataset).id)
-    if not downloads:
-        raise NoDownloadError(topic.dataset)
-    return evidence.page(evidence.recipe(topic, downloads[-1]), downloads[-1], evidence.price)
+    """The topic need not be on file. This raises only if its dataset is unknown or has no download."""
+    downloads = StoredDownloads(home)
+    newest = downloads.lists(topic.dataset)[-1]
+    return downloads.page(downloads.recipe(topic, newest), newest)
 
 
 def reweighted(topic: MeasuredTopic, dataset: Dataset, weights: Sequence[tuple[str, float]]) -> MeasuredTopic:
-    """Criteria go by expression, label or number. Those not named share the rest in their old proportions."""
+    """A criterion is named by its expression, label or number. The others keep their proportions."""
     given = {_position(topic, dataset, name): weight for name, weight in weights}
     if len(given) < len(weights):
         raise UserError("a criterion is given two weights")

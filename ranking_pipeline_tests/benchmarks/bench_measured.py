@@ -11,12 +11,13 @@ import scipy.optimize  # noqa: F401 - loading it is not computing
 
 from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.core.config.topics import load_topics
-from ranking_pipeline.measured.collect import collect_prices, import_products
+from ranking_pipeline.measured.collect import import_products
 from ranking_pipeline.measured.datasets import load_dataset
-from ranking_pipeline.measured.plan import plan
+from ranking_pipeline.measured.plan import MeasuredPlan
 from ranking_pipeline.measured.topic import MeasuredTopic
 from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
 from ranking_pipeline_tests.homes import new_home
+from ranking_pipeline_tests.measured_homes import collect_prices
 from ranking_pipeline_tests.shared_data import SHARED_DATA, newest_lists
 
 ROUNDS = 3
@@ -49,7 +50,7 @@ def filled_home(folder, times):
 
 def compute(home):
     def every_page():
-        pages = [draft.page for draft in plan(home).drafts]
+        pages = [planned.page for planned in MeasuredPlan(home).chosen]
         assert len(pages) >= 12 and not any(page.problems for page in pages)
         # A page that does not score kWh is ten tied copies, with no runner-up to explain.
         assert sum(page.explanation is not None for page in pages) > len(pages) / 2

@@ -1,6 +1,7 @@
-from ranking_pipeline.measured.certified import prepare_certified
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.measured.tables import CERTIFIED_LISTINGS
 from ranking_pipeline_tests.homes import add_answers, new_home, query, ranking, score_and_publish, write_topic
-from ranking_pipeline_tests.measured_homes import add_list, add_prices, fridge
+from ranking_pipeline_tests.measured_homes import add_list, add_prices, fridge, prepare_certified
 
 LISTINGS = [
     fridge("NT18*", 300, 20, brand="Norvale"),
@@ -34,7 +35,8 @@ def test_picks_get_their_certified_figures_and_nothing_else_moves(tmp_path):
     add_prices(home), add_list(home, [fridge("NT18*", 999, 20, brand="Norvale")], "2025-01-05")
     prepare_certified(home)
     add_list(home, LISTINGS)
-    assert [prepare_certified(home)[0].height for _ in range(2)] == [len(LISTINGS), 0]
+    assert [prepare_certified(home)[0].height for _ in range(2)] == [len(LISTINGS)] * 2
+    assert len(Record(home).files(CERTIFIED_LISTINGS)) == 2
     score_and_publish(home)
 
     rows = query(home, "SELECT name, model_number, kwh_per_year, efficiency_percentile FROM certified_picks")

@@ -12,12 +12,21 @@ from werkzeug import Response
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.collect import collect_prices, collect_products, refresh_due
-from ranking_pipeline.measured.downloads import downloads_of, refusals_of
+from ranking_pipeline.measured.collect import due_downloads, refusals
+from ranking_pipeline.measured.downloads import downloads_of
 from ranking_pipeline.measured.tables import DOWNLOADS, ELECTRICITY_PRICES
 from ranking_pipeline_tests.homes import new_home, write_topic
-from ranking_pipeline_tests.measured_homes import ABC, PRICES, add_list, list_text, write_page
+from ranking_pipeline_tests.measured_homes import (
+    ABC,
+    PRICES,
+    add_list,
+    collect_prices,
+    collect_products,
+    list_text,
+    write_page,
+)
 
 ROWS, COUNT, EIA = (
     "/api/v3/views/p5st-her9/export.csv",
@@ -41,7 +50,11 @@ def home(tmp_path, httpserver, monkeypatch):
 
 
 def problems(home):
-    return [problem for _, problem in refusals_of(Record(home), "")]
+    return [problem for _, problem in refusals(home, Options(new_evaluation=True))]
+
+
+def refresh_due(home):
+    return bool(due_downloads(home, Options()))
 
 
 def test_a_list_is_downloaded_once_for_all_its_pages_and_again_after_30_days(home, httpserver, monkeypatch):
@@ -58,7 +71,7 @@ def test_a_list_is_downloaded_once_for_all_its_pages_and_again_after_30_days(hom
         hashlib.sha256(LIST.encode()).hexdigest(),
     )
     assert len(httpserver.log) == 4
-    collect_products(home, force=True)
+    collect_products(home, new_evaluation=True)
     assert len(httpserver.log) == 6
     for days, due in ((29, False), (30, True)):
         monkeypatch.setattr(clock, "now", lambda days=days: download.retrieved_at + timedelta(days))
@@ -82,7 +95,7 @@ def test_the_old_export_serves_while_the_current_one_wants_a_token_and_the_addre
         return Response(LIST.replace("300", "301")) if has_token else Response("Token required", 403)
 
     def downloaded():
-        collect_products(home, force=True)
+        collect_products(home, new_evaluation=True)
         return Record(home).read(DOWNLOADS, "refrigerators").height
 
     old = "/api/views/p5st-her9/rows.csv"

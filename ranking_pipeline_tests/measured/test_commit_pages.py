@@ -10,7 +10,8 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
 from ranking_pipeline.measured.results import HASHED_RESULTS, recompute_results_hash, results_hash
-from ranking_pipeline.measured.tables import DOWNLOADS, MEASURED_SNAPSHOTS
+from ranking_pipeline.measured.rules import scoring
+from ranking_pipeline.measured.tables import DOWNLOADS, MEASURED_SNAPSHOTS, PAGE_VERDICTS
 from ranking_pipeline_tests.homes import query, ranking, write_review
 from ranking_pipeline_tests.measured_homes import (
     ABC,
@@ -69,7 +70,11 @@ def test_a_refused_page_stays_as_it_was_stops_no_other_and_an_undo_is_current_ag
     assert commit_and_publish(home).refused == ["fridges: the weights sum to 90, not 100"]
     assert ranking(home, "fridges") == ranking(home, "later") == before
     again = commit_pages(home)
-    assert (again.refused, again.still_refused) == ([], ["fridges: the weights sum to 90, not 100"])
+    assert again.refused == again.still_refused == ["fridges: the weights sum to 90, not 100"]
+    assert {page: state.name for page, state in again.states.items()} == {
+        "fridges__en": "refused",
+        "later__en": "published",
+    }
 
     write_page(home, weights=(30, 70))
     assert commit_and_publish(home).refused == []
@@ -130,6 +135,22 @@ def test_an_excluded_download_gives_way_to_the_one_before_until_that_is_undone(t
         write_review(home, "exclusions.csv", f"topic,evaluation_id\n{excluded}")
         assert commit_and_publish(home).refused == []
         assert len(ranking(home, "fridges")) == rows
+
+
+def test_an_evaluation_comes_back_as_it_was_although_the_rules_have_changed(tmp_path, monkeypatch):
+    home = measured_home(tmp_path)
+    first = commit_pages(home).snapshots.row(0, named=True)
+    add_list(home, [*ABC, fridge("D", 901, 10)], "2026-02-05")
+    monkeypatch.setattr(scoring, "COST_YEARS", 4)
+    for excluded in ("fridges,fridges__en__2026-01-05", ""):
+        write_review(home, "exclusions.csv", f"topic,evaluation_id\n{excluded}")
+        commit_pages(home)
+    history = Record(home).read(MEASURED_SNAPSHOTS).filter(label="2026-01-05").sort("sequence")
+    assert history["withdrawn"].to_list() == [False, True, False]
+    assert history["content_hash"][2] == first["content_hash"]
+    assert rows_of(Record(home), PAGE_VERDICTS, history.row(1, named=True))["problems"].to_list() == [
+        ["excluded by an editor"]
+    ]
 
 
 def test_a_model_keeps_its_id_when_another_listing_gives_it_its_name(tmp_path):

@@ -13,7 +13,7 @@ from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.core.config.topics import load_topic, load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.measured import page as pages
-from ranking_pipeline.measured.collect import collect_prices, import_products
+from ranking_pipeline.measured.collect import import_products
 from ranking_pipeline.measured.rules import scoring
 from ranking_pipeline.measured.topic import MeasuredTopic, Selection
 from ranking_pipeline.measured.trial import try_page
@@ -23,6 +23,7 @@ from ranking_pipeline_tests.measured_homes import (
     HEADERS,
     add_list,
     add_prices,
+    collect_prices,
     fridge,
     measured_home,
     write_page,

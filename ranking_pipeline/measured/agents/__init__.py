@@ -1,1 +1,1 @@
-"""What each agent is asked and how its reply is read. Values in, values out: `pipeline.agents` calls."""
+"""The models that propose measured pages, word them and judge them."""

@@ -16,13 +16,13 @@ from ranking_pipeline.measured.rules.models import DistinctModel, alphabetical
 from ranking_pipeline.measured.rules.scoring import COST_YEARS
 
 HASH_LENGTH = 24
-# Enough to show where the cut falls. Hundreds of rows would only test a model's patience.
+# A few rows show where the cut falls. Hundreds would only test a model's patience.
 ROWS_BELOW_CUT = 5
 SHOWN_RECORD_IDS = 3
 
 
 def design_of(question: str, recipe: Recipe) -> str:
-    """What a refresh leaves alone."""
+    """Hashes the parts of a page that a refresh leaves alone."""
     measures = [measure.model_dump() for measure in (recipe.select, *recipe.criteria)]
     return digest(question, recipe.dataset.id, recipe.where, measures)[:HASH_LENGTH]
 
@@ -39,7 +39,7 @@ def describe_dataset(dataset: Dataset, columns: Sequence[str] | None = None) -> 
 
 @dataclass
 class Briefing:
-    """The page has a ranking."""
+    """A briefing can be made only of a page that has a ranking."""
 
     topic: str
     language: str
@@ -64,7 +64,7 @@ class Briefing:
 
     @cached_property
     def shown(self) -> list[DistinctModel]:
-        """In alphabetical order, which gives nothing away."""
+        """The judges see these models in alphabetical order, so that the order gives nothing away."""
         page = self.page
         below = sorted(page.below_cut, key=lambda each: alphabetical(each.model.first))
         below.sort(key=page.selection_value, reverse=page.recipe.select.best == "highest")
@@ -73,7 +73,7 @@ class Briefing:
 
     @cached_property
     def rows_hash(self) -> str:
-        """Leaves out dates, prices and record ids, so that the same rows downloaded again change nothing."""
+        """The hash leaves out dates, prices and record ids, so the same rows downloaded again keep it."""
         return digest([(model.name, self._raw_values(model)) for model in self.shown])[:HASH_LENGTH]
 
     @property
@@ -83,7 +83,7 @@ class Briefing:
 
     @property
     def brief(self) -> dict[str, Any]:
-        """The design alone, with no product or result."""
+        """Describes the page's design, with no product or result."""
         recipe = self.page.recipe
         cut, *criteria = (
             measure.model_dump() | {"label": recipe.dataset.label_of(measure)}
@@ -105,7 +105,7 @@ class Briefing:
         return " ".join([self.question, recipe.dataset.name, *labels])
 
     def evidence(self, retrieved_on: str, price_url: str) -> dict[str, Any]:
-        """All that the blind auditor sees."""
+        """Returns all that the blind auditor sees."""
         rows = [
             {"row": number, "name": model.name, "record_ids": model.record_ids[:SHOWN_RECORD_IDS]}
             | {"values": self._raw_values(model)}

@@ -4,15 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
-# The share of the shorter page's models that the other page lists too.
+# Two pages are alike when one lists this share of the shorter one's models.
 NEARLY_ALL = 0.8
 _FILLER = frozenset(["a", "an", "are", "is", "s", "the", "what", "which"])
 
 
 @dataclass(frozen=True)
 class PageSummary:
-    """What a page asks and answers. Models go by their ids."""
+    """A summary says what a page asks and answers. It gives models by their ids."""
 
     topic: str
     language: str
@@ -23,7 +24,7 @@ class PageSummary:
 
 
 def near_duplicate(page: PageSummary, others: Iterable[PageSummary]) -> str | None:
-    """A clause that names the first of `others` that the page nearly duplicates."""
+    """Returns a clause that names the first of `others` that the page nearly duplicates."""
     for other in others:
         if other.language != page.language:
             continue
@@ -36,7 +37,8 @@ def near_duplicate(page: PageSummary, others: Iterable[PageSummary]) -> str | No
     return None
 
 
+@lru_cache(maxsize=4096)
 def _words(question: str) -> list[str]:
-    """Order counts: 'over 18 and under 25' is not 'over 25 and under 18'."""
+    """The words keep their order, since 'over 18 and under 25' is not 'over 25 and under 18'."""
     words = re.findall(r"[^\W_]+|[<>≤≥]", unicodedata.normalize("NFKC", question).casefold())
     return [word.removesuffix("s") for word in words if word not in _FILLER]

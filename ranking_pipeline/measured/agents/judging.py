@@ -70,7 +70,7 @@ def blind_prompt(evidence: Mapping[str, Any]) -> Messages:
 def read_verdict(
     text: str, finish_reason: str | None, row_names: Sequence[str], computed_winners: Sequence[str]
 ) -> JudgeVerdict:
-    """A PASS needs all of: the word, reasons, no broken rule, and only winners that code ranks first too."""
+    """A reply passes only if it says PASS, gives reasons, finds no rule broken and names the true winners."""
     reply = read_object(text, finish_reason)
     said = one_line(reply.get("verdict")).upper()
     reasons = sentences(reply.get("reasons"))[:MAX_REASONS]
@@ -100,7 +100,7 @@ def read_verdict(
 
 
 def is_sampled(subject: str, seed: int, share: float) -> bool:
-    """The same answer on every machine and in every run, so running again never dodges an audit."""
+    """The draw is the same on every machine and in every run, so running again never dodges an audit."""
     return int(digest(seed, subject)[:12], 16) < share * 16**12
 
 

@@ -29,13 +29,13 @@ def prompt(instructions: str, data: Mapping[str, Any]) -> Messages:
 
 
 def read_object(text: str, finish_reason: str | None) -> dict[str, Any]:
-    """Empty unless the reply is whole and holds an object."""
+    """Returns an empty object unless the reply is whole and holds one."""
     value = read_json(text) if finish_reason not in ("length", "refusal", "content_filter") else None
     return {str(key).casefold(): item for key, item in value.items()} if isinstance(value, dict) else {}
 
 
 def one_line(value: object) -> str:
-    """A model's string, fit to be stored and printed. Anything but a string is empty."""
+    """Makes a model's string fit to be stored and printed. Anything but a string becomes empty."""
     if not isinstance(value, str):
         return ""
     # JSON can spell half of a surrogate pair, which no file can hold.

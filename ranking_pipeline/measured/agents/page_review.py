@@ -1,51 +1,51 @@
-"""What the near-duplicate check and the agents' stored replies mean for each page. Nothing here calls.
+"""What the near-duplicate check and the agents' stored replies mean for each page. Nothing here makes a call.
 
-The commit asks this itself, so no order of materialising assets goes round a verdict.
+The commit goes by this review, so no order of materialising assets gets round a verdict.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import cached_property
+
+import polars as pl
 
 from ranking_pipeline.core.hashing import digest
-from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.agents import tables
-from ranking_pipeline.measured.agents.briefing import HASH_LENGTH, Briefing, design_of
+from ranking_pipeline.measured.agents.briefing import HASH_LENGTH, design_of
 from ranking_pipeline.measured.agents.duplicates import PageSummary, near_duplicate
-from ranking_pipeline.measured.agents.judgements import ChosenWording, Judge, Judgement, Row, choose_wording
+from ranking_pipeline.measured.agents.judgements import ChosenWording, Judge, Judgement, choose_wording
+from ranking_pipeline.measured.agents.replies import Row, oldest_first
 from ranking_pipeline.measured.agents.settings import AgentSettings
-from ranking_pipeline.measured.agents.templates import Passage, fill
-from ranking_pipeline.measured.plan import PlannedPage
+from ranking_pipeline.measured.agents.templates import Passage, built_in, fill
+from ranking_pipeline.measured.changes import Refresh
+from ranking_pipeline.measured.planned import PlannedPage
 from ranking_pipeline.measured.recipe import PageSettings
 
-# All pages share one scope, so that their calls can be made side by side.
+# All pages share one scope in the record, so that their calls can be made side by side.
 SCOPE = "measured"
-STAGES = (tables.PAGE_TEXTS, tables.PAGE_CHECKS, tables.AGENT_VERDICTS)
+JUDGE_LOGS = {"quality": tables.QUALITY_REPLIES, "blind_audit": tables.BLIND_AUDIT_REPLIES}
+REPLY_LOGS = (tables.WORDING_REPLIES, *JUDGE_LOGS.values())
 _TITLES = {"quality": "the quality agent", "blind_audit": "the blind auditor"}
 
 
 @dataclass(frozen=True)
 class PageReview:
-    draft: PlannedPage
-    briefing: Briefing
-    prose: ChosenWording
-    duplicate: str | None
-    refuses_duplicate: bool
-    judgements: Mapping[str, Judgement | None]
-    auditor_is_set: bool
+    """`judgements` has a role only if the page has or needs that judge's verdict."""
+
+    planned: PlannedPage
+    wording: ChosenWording
+    duplicate: str | None = None
+    refuses_duplicate: bool = False
+    judgements: Mapping[str, Judgement] = field(default_factory=dict)
+    auditor_is_set: bool = False
 
     @property
     def problems(self) -> list[str]:
-        """Whatever is listed keeps the page from being published. The auditor waits for the quality agent."""
-        if self.refuses_duplicate:
-            return [f"a near-duplicate: {self.duplicate}"]
-        return [
-            f"{_TITLES[role]} ({each.model}): {each.verdict.verdict}: {'; '.join(each.verdict.reasons[:3])}"
-            for role, each in self.judgements.items()
-            if each and not each.passed
-        ]
+        """This is the final word on the page: whatever is listed keeps it from being published."""
+        return self.planned.page.problems or self._objections
 
     @property
     def warnings(self) -> list[str]:
@@ -54,144 +54,155 @@ class PageReview:
         )
 
     @property
+    def is_worth_asking_about(self) -> bool:
+        """Nothing is paid for a page that code refuses anyway."""
+        return not self.refuses_duplicate and not self.planned.page.problems
+
+    @property
+    def is_wording_due(self) -> bool:
+        # New wording would be judged afresh, which must not be a way to be rid of a FAIL.
+        has_failed = any(each.verdict.verdict == "FAIL" for each in self.judgements.values())
+        return self.wording.is_due and not has_failed and self.is_worth_asking_about
+
+    @property
+    def due_judges(self) -> list[str]:
+        return [role for role, each in self.judgements.items() if each.is_due and self.is_worth_asking_about]
+
+    @property
     def releases_hold(self) -> bool:
-        quality = self.judgements["quality"]
-        return bool(quality and quality.is_current and not self.problems)
+        quality = self.judgements.get("quality")
+        return bool(quality and quality.is_current and not self._objections)
 
     @property
     def passages(self) -> list[Passage]:
-        return fill(self.prose.wording, self.briefing.figures)
+        return fill(self.wording.text, self.planned.briefing.figures)
 
-    @property
-    def key(self) -> str:
-        """Goes into the revision, so that a new verdict or wording makes a new snapshot."""
-        results = [result for _, result, _ in self._checks()]
-        return digest(self.prose.wording_hash, self.duplicate, results, self._verdicts())[:HASH_LENGTH]
+    @cached_property
+    def settings(self) -> PageSettings:
+        """These are frozen. They cover the review, so that a new verdict or wording is a new revision."""
+        if self.planned.page.refusals:
+            return self.planned.settings
+        results = [row["result"] for row in self.check_rows()]
+        key = digest(self.wording.hash, self.duplicate, results, self.verdict_rows())[:HASH_LENGTH]
+        return self.planned.settings.model_copy(update={"agents": key})
 
-    def rows(self, table: Table) -> list[Row]:
-        if table is tables.PAGE_TEXTS:
-            return [
-                asdict(passage) | {"position": position, "kind": "faq" if position else "introduction"}
-                for position, passage in enumerate(self.passages)
-            ]
-        if table is tables.PAGE_CHECKS:
-            return [
-                {
-                    "topic": self.briefing.topic,
-                    "position": position,
-                    "check_name": name,
-                    "result": result,
-                    "detail": detail,
-                }
-                for position, (name, result, detail) in enumerate(self._checks(), 1)
-            ]
-        return self._verdicts()
-
-    def _verdicts(self) -> list[Row]:
+    def text_rows(self) -> list[Row]:
         return [
-            asdict(each.verdict)
-            | {
-                "topic": self.briefing.topic,
+            asdict(passage) | {"position": position, "kind": "faq" if position else "introduction"}
+            for position, passage in enumerate(self.passages)
+        ]
+
+    def check_rows(self) -> list[Row]:
+        checks = {
+            "near_duplicate": self._duplicate_result(),
+            **{role: self._result(role) for role in JUDGE_LOGS},
+        }
+        shared = {"topic": self.planned.topic.id}
+        return [
+            shared | {"position": position, "check_name": name, "result": result, "detail": detail}
+            for position, (name, (result, detail)) in enumerate(checks.items(), 1)
+        ]
+
+    def verdict_rows(self) -> list[Row]:
+        return [
+            {
+                **asdict(each.verdict),
+                "topic": self.planned.topic.id,
                 "role": role,
                 "model": each.model,
                 "occasion": each.occasion,
-                "judged_evaluation_id": each.reply["evaluation_id"]
-                if each.reply
-                else self.draft.evaluation_id,
-                "judged_at": each.reply and each.reply["answered_at"],
+                "judged_evaluation_id": each.reply.get("evaluation_id", self.planned.evaluation_id),
+                "judged_at": each.reply.get("answered_at"),
             }
             for role, each in self.judgements.items()
-            if each
         ]
 
-    def _checks(self) -> Iterator[tuple[str, str, str]]:
-        if self.duplicate:
-            result = "failed" if self.refuses_duplicate else "warned"
-            yield "near_duplicate", result, f"Code found this page to be a near-duplicate: {self.duplicate}."
-        else:
-            yield "near_duplicate", "passed", "Code found no earlier page that this one nearly duplicates."
-        for role, each in self.judgements.items():
-            yield role, *self._result(role, each)
+    @property
+    def _objections(self) -> list[str]:
+        if self.refuses_duplicate:
+            return [f"a near-duplicate: {self.duplicate}"]
+        return [
+            f"{_TITLES[role]} ({each.model}): {each.verdict.verdict}: {'; '.join(each.verdict.reasons[:3])}"
+            for role, each in self.judgements.items()
+            if not each.passed
+        ]
 
-    def _result(self, role: str, judgement: Judgement | None) -> tuple[str, str]:
-        if judgement is None:
-            if self.problems:
+    def _duplicate_result(self) -> tuple[str, str]:
+        if not self.duplicate:
+            return "passed", "Code found no earlier page that this one nearly duplicates."
+        result = "failed" if self.refuses_duplicate else "warned"
+        return result, f"Code found this page to be a near-duplicate: {self.duplicate}."
+
+    def _result(self, role: str) -> tuple[str, str]:
+        if (judgement := self.judgements.get(role)) is None:
+            if self._objections:
                 return "not_run", "An earlier check stopped the page."
             if role == "blind_audit" and self.auditor_is_set:
                 return "not_run", "The page was changed, and did not fall in the blind audit's sample."
             return "not_run", f"No model is set as {_TITLES[role]}."
+        model = judgement.model
         if not judgement.passed:
-            return "failed", f"{judgement.model} did not pass the page."
+            return "failed", f"{model} did not pass the page."
         if judgement.is_current:
-            return "passed", f"{judgement.model} derived the same #1 from the raw rows, and passed the page."
-        return (
-            "passed_earlier",
-            f"{judgement.model} passed the page on earlier data. Code checked this refresh.",
-        )
-
-
-def stored_replies(record: Record, table: Table) -> list[Row]:
-    """Oldest first."""
-    rows = record.read_files(table, record.files(table))
-    return rows.drop("request", "body").sort("answered_at", "attempt").to_dicts()
+            return "passed", f"{model} derived the same #1 from the raw rows, and passed the page."
+        return "passed_earlier", f"{model} passed the page on earlier data. Code checked this refresh."
 
 
 def review_pages(
-    record: Record,
-    settings: AgentSettings,
-    drafts: Sequence[PlannedPage],
-    is_held: Callable[[PlannedPage], bool],
+    refresh: Refresh, settings: AgentSettings, replies: Mapping[Table, pl.DataFrame]
 ) -> dict[str, PageReview]:
-    """By evaluation, for the newest of each page in the home that the gate does not refuse."""
-    logs = (tables.WORDING_REPLIES, tables.QUALITY_REPLIES, tables.BLIND_AUDIT_REPLIES)
-    wordings, verdicts, audits = (_by_page(stored_replies(record, table)) for table in logs)
+    """Reviews every page of the home, and returns the reviews by evaluation."""
+    wordings, verdicts, audits = (_by_page(replies[log]) for log in REPLY_LOGS)
     quality_id, auditor_id = (model.id if model else "" for model in (settings.quality, settings.auditor))
+    first_passed = {planned.evaluation_id: _first_passed(planned) for planned in refresh.pages}
     reviews, earlier = {}, list[PageSummary]()
-    for since, draft in _oldest_first([d for d in drafts if d.newest and not d.page.refusals]):
-        briefing = Briefing(draft.topic.id, draft.language, draft.settings.question, draft.page)
+    # Of two pages that are alike, the one whose design passed later, or not yet, is the duplicate.
+    for planned in sorted(
+        refresh.pages, key=lambda each: (not (at := first_passed[each.evaluation_id]), at or 0)
+    ):
+        if planned.page.refusals:
+            reviews[planned.evaluation_id] = PageReview(planned, ChosenWording(built_in(planned.language)))
+            continue
+        briefing, author = planned.briefing, planned.topic.author
         duplicate = near_duplicate(briefing.summary, earlier)
         # Two pages that are up may come to agree on new data. That must not stop either's refresh.
-        refused = bool(
-            duplicate and since is None and (settings.quality or settings.near_duplicates == "refuse")
-        )
+        is_new = first_passed[planned.evaluation_id] is None
+        refused = bool(duplicate and is_new and (settings.quality or settings.near_duplicates == "refuse"))
         earlier += [] if refused else [briefing.summary]
-        prose = choose_wording(briefing, settings.writer, wordings[draft.partition])
-        held = bool(settings.quality or settings.auditor) and is_held(draft)
-        judges = (
-            Judge(settings.quality, verdicts[draft.partition], [draft.topic.author, auditor_id]),
-            Judge(settings.auditor, audits[draft.partition], [draft.topic.author, quality_id], settings),
-        )
-        quality = None if refused else judges[0].judgement(briefing, prose.wording_hash, held)
-        stopped = refused or (quality and not quality.passed)
-        judgements = {
-            "quality": quality,
-            "blind_audit": None if stopped else judges[1].judgement(briefing, "", held),
+        wording = choose_wording(briefing, settings.writer, wordings[planned.partition])
+        held = bool(settings.quality or settings.auditor) and refresh.is_held(planned)
+        judges = {
+            "quality": Judge(
+                settings.quality, verdicts[planned.partition], [author, auditor_id], wording.hash
+            ),
+            "blind_audit": Judge(
+                settings.auditor, audits[planned.partition], [author, quality_id], "", settings
+            ),
         }
-        reviews[draft.evaluation_id] = PageReview(
-            draft, briefing, prose, duplicate, refused, judgements, bool(settings.auditor)
+        judgements: dict[str, Judgement] = {}
+        for role, judge in judges.items():
+            # The auditor's turn comes only when the checks before it have passed.
+            may_judge = not refused and all(each.passed for each in judgements.values())
+            if may_judge and (judgement := judge.judgement(briefing, held)):
+                judgements[role] = judgement
+        reviews[planned.evaluation_id] = PageReview(
+            planned, wording, duplicate, refused, judgements, bool(settings.auditor)
         )
     return reviews
 
 
-def _by_page(replies: Sequence[Row]) -> defaultdict[str, list[Row]]:
+def _by_page(replies: pl.DataFrame) -> defaultdict[str, list[Row]]:
     pages = defaultdict(list)
-    for reply in replies:
+    for reply in oldest_first(replies):
         pages[reply["evaluation_id"].rpartition("__")[0]].append(reply)
     return pages
 
 
-def _oldest_first(drafts: Sequence[PlannedPage]) -> list[tuple[datetime | None, PlannedPage]]:
-    """Each with the time when its present design first passed. Of two alike, the later is the duplicate."""
-
-    def first_passed(draft: PlannedPage) -> datetime | None:
-        design = design_of(draft.settings.question, draft.settings.recipe)
-        for snapshot in sorted(draft.history.passed, key=lambda each: each["sequence"]):
-            frozen = PageSettings.model_validate_json(snapshot["settings"])
-            if design_of(frozen.question, frozen.recipe) == design:
-                passed_at: datetime = snapshot["committed_at"]
-                return passed_at
-        return None
-
-    return sorted(
-        ((first_passed(draft), draft) for draft in drafts), key=lambda each: (not each[0], each[0] or 0)
-    )
+def _first_passed(planned: PlannedPage) -> datetime | None:
+    """Returns the time when the page's present design first passed."""
+    for snapshot in sorted(planned.history.passed, key=lambda each: each["sequence"]):
+        frozen = PageSettings.model_validate_json(snapshot["settings"])
+        if design_of(frozen.question, frozen.recipe) == planned.briefing.design:
+            passed_at: datetime = snapshot["committed_at"]
+            return passed_at
+    return None

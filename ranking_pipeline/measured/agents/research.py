@@ -9,22 +9,31 @@ from pydantic import ValidationError
 
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.calls.request import Request
+from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.agents.asking import Asked, ask_all, locked_step
+from ranking_pipeline.core.runs import Run
+from ranking_pipeline.core.schema import Table
 from ranking_pipeline.measured.agents.briefing import describe_dataset
-from ranking_pipeline.measured.agents.judgements import MAX_UNUSABLE, Row, was_answered
-from ranking_pipeline.measured.agents.page_review import stored_replies
+from ranking_pipeline.measured.agents.replies import (
+    MAX_UNUSABLE,
+    Row,
+    ask_all,
+    oldest_first,
+    read_log,
+    was_answered,
+)
 from ranking_pipeline.measured.agents.research_prompts import (
     DRAFTS_SCHEMA,
     MARKS_SCHEMA,
     PageDraft,
     Vote,
     council_prompt,
+    council_score,
     read_drafts,
     read_vote,
     research_prompt,
@@ -32,8 +41,8 @@ from ranking_pipeline.measured.agents.research_prompts import (
 from ranking_pipeline.measured.agents.tables import COUNCIL_REPLIES, RESEARCH_REPLIES, SEARCH_SUGGESTIONS
 from ranking_pipeline.measured.catalogue import stored_catalogue
 from ranking_pipeline.measured.datasets import Dataset, dataset_ids, load_dataset
+from ranking_pipeline.measured.downloads import StoredDownloads
 from ranking_pipeline.measured.expressions import FUNCTIONS
-from ranking_pipeline.measured.plan import Evidence
 from ranking_pipeline.measured.sources.suggestions import distinct, fetch_suggestions, read_searches
 from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 
@@ -45,88 +54,84 @@ _ID_LENGTH = 12
 
 @dataclass(frozen=True)
 class CheckedDraft:
-    """`topic` is None if the draft is malformed, and `faults` then say how."""
+    """`topic` is None if the draft is malformed, and `faults` then say how. `replies` are the council's."""
 
     proposal_id: str
     author: str
     draft: PageDraft
+    replies: list[Row]
     topic: MeasuredTopic | None
     faults: list[str]
+
+    @property
+    def votes(self) -> dict[str, Vote]:
+        return {row["model"]: vote for row in self.replies if (vote := _vote_in(row))}
+
+    @property
+    def score(self) -> float | None:
+        return council_score(list(self.votes.values())) if self.votes else None
+
+    def awaited(self, council: Sequence[ChatModel]) -> list[ChatModel]:
+        """Returns the members to ask. Once enough have voted, a member who joins later is not asked."""
+        votes, tries = self.votes, Counter(row["model"] for row in self.replies if was_answered(row))
+        if self.topic is None or len(votes) >= len(council):
+            return []
+        return [member for member in council if member.id not in votes and tries[member.id] < MAX_UNUSABLE]
 
 
 def import_searches(home: Home, path: Path) -> None:
     _store_searches(home, "", read_searches(path), path.name.encode(errors="replace").decode())
 
 
-def collect_searches(home: Home, seeds: Sequence[str], *, again: bool = False) -> Asked:
-    """Fetches the suggestions of each seed phrase that has none stored."""
+def collect_searches(home: Home, seeds: Sequence[str], *, again: bool = False) -> list[str]:
+    """Fetches the suggestions of each seed phrase that has none stored. Returns what went wrong."""
     url = load_settings(home, MeasuredSettings).agents.suggestions_url
+    known = set() if again else set(Record(home).read(SEARCH_SUGGESTIONS)["seed"].str.to_lowercase())
+    try:
+        for seed in (seed for seed in distinct(seeds) if seed.lower() not in known):
+            _store_searches(home, seed, fetch_suggestions(url, seed) or [""], url.partition("?")[0])
+    except UserError as error:
+        return [str(error)]
+    return []
 
-    def step() -> list[str]:
-        known = set() if again else set(Record(home).read(SEARCH_SUGGESTIONS)["seed"].str.to_lowercase())
-        for seed in distinct(seeds):
-            if seed.lower() not in known:
-                _store_searches(home, seed, fetch_suggestions(url, seed) or [""], url.partition("?")[0])
+
+def collect_seed_phrases(run: Run) -> list[str]:
+    seeds = load_settings(run.home, MeasuredSettings).agents.seed_phrases
+    return collect_searches(run.home, seeds, again=run.options.new_evaluation)
+
+
+def ask_researcher(run: Run) -> list[str]:
+    """Asks about the searches that no readable reply has covered. Returns what went wrong."""
+    home, settings = run.home, load_settings(run.home, MeasuredSettings).agents
+    if (researcher := settings.model_of("researcher")) is None:
         return []
-
-    return locked_step(home, SEARCH_SUGGESTIONS, step)
-
-
-def ask_researcher(home: Home, run: str, *, again: bool = False) -> Asked:
-    """Asks about the searches that no readable reply has covered."""
-    settings = load_settings(home, MeasuredSettings).agents
-    if settings.researcher is None:
-        return Asked(RESEARCH_REPLIES.frame(), [])
-    researcher = settings.served(settings.researcher)
-
-    def step() -> list[str]:
-        searches = stored_searches(home) if again else _open_searches(home, researcher.id)
-        if not searches:
-            return []
-        datasets, pages = _offered_datasets(home), existing_pages(home)
-        pages += [{"question": each.draft.statements["question"], "drafted": True} for each in drafts(home)]
-        batches = (searches[at : at + SEARCHES_PER_CALL] for at in range(0, len(searches), SEARCHES_PER_CALL))
-        requests = [
-            Request(
-                researcher,
-                research_prompt(batch, datasets, pages, settings.drafts_per_call),
-                DRAFTS_SCHEMA,
-                {"searches": batch},
-            )
-            for batch in batches
-        ]
-        replies = ask_all(home, requests, RESEARCH_REPLIES, run, SCOPE)
-        return [_unusable(row) for row in replies if _drafts_in(row) is None]
-
-    return locked_step(home, RESEARCH_REPLIES, step)
+    searches = stored_searches(home) if run.options.new_evaluation else _open_searches(home, researcher.id)
+    if not searches:
+        return []
+    datasets, pages, most = _offered_datasets(home), _existing_pages(home), settings.drafts_per_call
+    pages += [{"question": each.draft.statements["question"], "drafted": True} for each in drafts(home)]
+    batches = (searches[at : at + SEARCHES_PER_CALL] for at in range(0, len(searches), SEARCHES_PER_CALL))
+    requests = [
+        Request(researcher, research_prompt(batch, datasets, pages, most), DRAFTS_SCHEMA, {"searches": batch})
+        for batch in batches
+    ]
+    return [_unusable(row) for row in ask_all(run, requests, RESEARCH_REPLIES) if _drafts_in(row) is None]
 
 
-def ask_council(home: Home, run: str) -> Asked:
-    """Each member is asked about each draft alone. A member's vote is final."""
-    settings = load_settings(home, MeasuredSettings).agents
-
-    def step() -> list[str]:
-        replies, pages, requests = stored_replies(Record(home), COUNCIL_REPLIES), existing_pages(home), []
-        for each in drafts(home):
-            own = [row for row in replies if row["proposal_id"] == each.proposal_id]
-            # Once enough have voted the council has spoken, whoever joins it later.
-            if each.topic is None or len(votes(own)) >= len(settings.council):
-                continue
-            dataset = describe_dataset(load_dataset(home, each.topic.dataset))
-            requests += [
-                Request(
-                    settings.served(member),
-                    council_prompt(each.draft, dataset, pages),
-                    MARKS_SCHEMA,
-                    {"proposal_id": each.proposal_id},
-                )
-                for member in settings.council
-                if may_yet_vote(member.id, own)
-            ]
-        asked = ask_all(home, requests, COUNCIL_REPLIES, run, SCOPE)
-        return list(dict.fromkeys(_unusable(row) for row in asked if not votes([row])))
-
-    return locked_step(home, COUNCIL_REPLIES, step)
+def ask_council(run: Run) -> list[str]:
+    """Asks each member about each draft alone, and takes a vote as final. Returns what went wrong."""
+    settings, pages, requests = (
+        load_settings(run.home, MeasuredSettings).agents,
+        _existing_pages(run.home),
+        [],
+    )
+    for each in drafts(run.home):
+        for member in each.awaited(settings.council):
+            dataset = describe_dataset(load_dataset(run.home, each.draft.design["dataset"]))
+            messages, columns = council_prompt(each.draft, dataset, pages), {"proposal_id": each.proposal_id}
+            requests.append(Request(settings.served(member), messages, MARKS_SCHEMA, columns))
+    replies = ask_all(run, requests, COUNCIL_REPLIES)
+    return list(dict.fromkeys(_unusable(row) for row in replies if not _vote_in(row)))
 
 
 def stored_searches(home: Home) -> list[str]:
@@ -135,39 +140,31 @@ def stored_searches(home: Home) -> list[str]:
 
 
 def unresearched(home: Home) -> list[str]:
-    replies = stored_replies(Record(home), RESEARCH_REPLIES)
+    replies = _replies(home, RESEARCH_REPLIES)
     covered = {search for row in replies if _drafts_in(row) is not None for search in row["searches"]}
     return [search for search in stored_searches(home) if search not in covered]
 
 
 def drafts(home: Home) -> list[CheckedDraft]:
-    """Every draft in the stored replies, oldest first. The same page drafted again counts once."""
+    """Returns every draft in the stored replies, oldest first. The same page drafted again counts once."""
     found: dict[str, CheckedDraft] = {}
-    most = load_settings(home, MeasuredSettings).agents.drafts_per_call
-    for row in stored_replies(Record(home), RESEARCH_REPLIES):
+    most, votes = (
+        load_settings(home, MeasuredSettings).agents.drafts_per_call,
+        _replies(home, COUNCIL_REPLIES),
+    )
+    for row in _replies(home, RESEARCH_REPLIES):
         for draft in (_drafts_in(row) or [])[:most]:
-            proposal_id = digest(draft.statements["question"], draft.design)[:_ID_LENGTH]
-            found.setdefault(
-                proposal_id,
-                CheckedDraft(proposal_id, row["model"], draft, *_as_topic(home, draft, row["model"])),
-            )
+            id_, author = digest(draft.statements["question"], draft.design)[:_ID_LENGTH], row["model"]
+            own = [vote for vote in votes if vote["proposal_id"] == id_]
+            found.setdefault(id_, CheckedDraft(id_, author, draft, own, *_as_topic(home, draft, author)))
     return list(found.values())
 
 
-def votes(replies: Sequence[Row]) -> dict[str, Vote]:
-    """By member, from one draft's replies."""
-    read = (
-        (row["model"], read_vote(row["text"], row["finish_reason"])) for row in replies if was_answered(row)
-    )
-    return {model: vote for model, vote in read if vote}
+def _replies(home: Home, log: Table) -> list[Row]:
+    return oldest_first(read_log(Record(home), log))
 
 
-def may_yet_vote(member: str, replies: Sequence[Row]) -> bool:
-    own = [row for row in replies if row["model"] == member and was_answered(row)]
-    return not votes(own) and len(own) < MAX_UNUSABLE
-
-
-def existing_pages(home: Home) -> list[Row]:
+def _existing_pages(home: Home) -> list[Row]:
     return [
         {"question": next(iter(topic.question.values())), "dataset": topic.dataset, "where": topic.where}
         for topic in load_topics(home).active(MeasuredTopic)
@@ -175,25 +172,25 @@ def existing_pages(home: Home) -> list[Row]:
 
 
 def _store_searches(home: Home, seed: str, searches: Sequence[str], source: str) -> None:
-    record, now = Record(home), clock.now()
+    record = Record(home)
     stored = set(record.read(SEARCH_SUGGESTIONS).filter(seed=seed)["suggestion"])
-    rows = [
-        {"seed": seed, "suggestion": s, "source": source, "collected_at": now}
-        for s in searches
-        if s not in stored
-    ]
-    if rows:
+    shared = {"seed": seed, "source": source, "collected_at": clock.now()}
+    if rows := [shared | {"suggestion": search} for search in searches if search not in stored]:
         record.append(SEARCH_SUGGESTIONS, SCOPE, SEARCH_SUGGESTIONS.frame(rows))
 
 
 def _open_searches(home: Home, researcher: str) -> list[str]:
-    answered = list(filter(was_answered, stored_replies(Record(home), RESEARCH_REPLIES)))
+    answered = filter(was_answered, _replies(home, RESEARCH_REPLIES))
     tries = Counter(search for row in answered if row["model"] == researcher for search in row["searches"])
     return [search for search in unresearched(home) if tries[search] < MAX_UNUSABLE]
 
 
 def _drafts_in(row: Row) -> list[PageDraft] | None:
     return read_drafts(row["text"], row["finish_reason"], row["searches"]) if was_answered(row) else None
+
+
+def _vote_in(row: Row) -> Vote | None:
+    return read_vote(row["text"], row["finish_reason"]) if was_answered(row) else None
 
 
 def _unusable(row: Row) -> str:
@@ -216,13 +213,13 @@ def _as_topic(home: Home, draft: PageDraft, author: str) -> tuple[MeasuredTopic 
 
 
 def _offered_datasets(home: Home) -> list[Row]:
-    """Those with a licence. Where a list is stored, the values that a filter can name come with it."""
-    offered, evidence = [], Evidence(home)
+    """Describes the datasets that have a licence. A stored list adds the values that a filter can name."""
+    offered, stored = [], StoredDownloads(home)
     for dataset in (load_dataset(home, dataset_id) for dataset_id in dataset_ids(home)):
         if dataset.licence:
             described = describe_dataset(dataset)
-            if downloads := evidence.downloads(dataset.id):
-                _add_values(described["columns"], dataset, evidence.data(downloads[-1]))
+            if downloads := stored.of(dataset.id):
+                _add_values(described["columns"], dataset, stored.data(downloads[-1]))
             offered.append(described | {"is_stored": bool(downloads), "sql_functions": FUNCTIONS})
     return offered
 

@@ -117,7 +117,7 @@ def council_prompt(
 
 
 def read_drafts(text: str, finish_reason: str | None, searches: Sequence[str]) -> list[PageDraft] | None:
-    """None if the reply is unreadable. A search that the model was not shown is no evidence of demand."""
+    """Returns None if the reply is unreadable. A search that the model was not shown is dropped."""
     pages = read_object(text, finish_reason).get("pages")
     if not isinstance(pages, list):
         return None
@@ -165,7 +165,7 @@ def council_objections(votes: Sequence[Vote], pass_mark: float) -> list[str]:
 
 
 def _topic_id(text: str) -> str:
-    """It becomes a file name, so nothing but letters and digits is kept."""
+    """The id becomes a file name, so nothing but letters and digits is kept."""
     return "-".join(re.findall(r"[a-z0-9]+", text.casefold()))[:MAX_ID_CHARS].rstrip("-")
 
 

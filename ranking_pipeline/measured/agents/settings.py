@@ -10,7 +10,7 @@ from ranking_pipeline.core.config.toml import Text
 from ranking_pipeline.core.config.topic_base import Link
 
 MIN_COUNCIL = 3
-# OpenRouter's ways of serving one and the same model.
+# OpenRouter serves one and the same model under each of these suffixes.
 _VARIANT = re.compile(r"(:(free|online|nitro|floor|thinking|extended|exacto))+$")
 
 
@@ -24,7 +24,7 @@ def _as_table(value: Any) -> Any:
     return {"id": value} if isinstance(value, str) else value
 
 
-# A model's id, or a table with `id` and the endpoint keys in which it differs from the section.
+# A role is given as a model's id, or as a table with `id` and any endpoint keys of its own.
 AgentModel = Annotated[ChatModel, BeforeValidator(_as_table)]
 
 
@@ -45,6 +45,11 @@ class AgentSettings(Endpoint):
 
     def served(self, model: ChatModel) -> ChatModel:
         return self.serving(model.id).model_copy(update=model.model_dump(exclude_unset=True))
+
+    def model_of(self, role: str) -> ChatModel | None:
+        """Returns the model that has this role, with the endpoint at which it is asked."""
+        model = self.auditor if role == "blind_audit" else getattr(self, role)
+        return self.served(model) if model else None
 
     @model_validator(mode="after")
     def _nobody_checks_their_own_work(self) -> Self:

@@ -42,7 +42,7 @@ class PageWording:
 
 @dataclass(frozen=True)
 class Passage:
-    """The introduction has no question."""
+    """A passage is an answer with its question, or the introduction, which has none."""
 
     question: str
     text: str
@@ -121,7 +121,7 @@ def compared_with(language: str, all_models: bool) -> str:
 
 
 def fill(wording: PageWording, figures: Mapping[str, str]) -> list[Passage]:
-    """A refresh can take a figure away, as a tie does the margin.
+    """Fills in the figures. A refresh can take one away: after a tie, for example, there is no margin.
 
     An answer that needs it is then left out, and an introduction gives way to the built-in one.
     """

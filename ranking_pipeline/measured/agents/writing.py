@@ -74,7 +74,7 @@ def _faults(text: str, language: str, brands: Sequence[str], allowed: str) -> It
     for name in PLACEHOLDER.findall(text):
         if name not in PLACEHOLDERS:
             yield f"there is no placeholder {{{name}}}"
-    # What is left is the model's own. Marks that take no room must not hide a word.
+    # The rest is the model's own text. Invisible marks are removed, so that they cannot hide a word.
     own = "".join(char for char in PLACEHOLDER.sub("…", text) if unicodedata.category(char) != "Cf")
     if "{" in own or "}" in own:
         yield "it has a brace that is not part of a placeholder"

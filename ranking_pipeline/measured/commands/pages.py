@@ -43,14 +43,14 @@ def import_products(
 @app.command("import-prices")
 def import_prices(file: FileArgument, folder: HomeOption = None) -> None:
     """Take in a saved file of EIA electricity prices."""
-    from ranking_pipeline.core.record import Record
     from ranking_pipeline.measured import collect
-    from ranking_pipeline.measured.downloads import current_price
+    from ranking_pipeline.measured.downloads import StoredDownloads
     from ranking_pipeline.measured.page import national_price
 
     home = Home.find(folder)
     download, is_new = collect.import_prices(home, file)
-    price = national_price((current_price(Record(home)) or download).data(Record(home)))
+    stored = StoredDownloads(home)
+    price = national_price(stored.data(stored.price or download))
     say(f"{'Imported' if is_new else 'Already stored:'} {download.row_count:,} residential prices.")
     say(f"The newest U.S. average is {price.cents_per_kwh:g} cents per kWh ({price.month:%B %Y}).")
 

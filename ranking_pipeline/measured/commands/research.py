@@ -39,13 +39,14 @@ def propose(
     if context.invoked_subcommand:
         context.meta["home"] = folder
         return
-    from ranking_pipeline.measured.agents.proposals import decide_proposals
+    from ranking_pipeline.measured.agents.proposals import current_proposals, decide_proposals
 
     home = Home.find(folder)
     finished = True
     if new or seeds or searches or again:
         finished = _research(job_runner(context), home, seeds or [], searches, again)
-    proposals = decide_proposals(home).to_dicts()
+    decide_proposals(home)
+    proposals = current_proposals(home)
     for status in ("dropped", "waiting", "accepted", "proposed"):
         for proposal in proposals:
             if proposal["status"] == status:
@@ -75,7 +76,7 @@ def accept(
 def _research(
     run_job: JobRunner, home: Home, seeds: Sequence[str], searches: Path | None, again: bool
 ) -> bool:
-    """Whether every search and draft has been dealt with."""
+    """Returns whether every search and draft has been dealt with."""
     from ranking_pipeline.core.config.settings import load_settings
     from ranking_pipeline.measured.agents import research as steps
     from ranking_pipeline.measured.agents.proposals import current_proposals
@@ -88,7 +89,7 @@ def _research(
         )
     if searches:
         steps.import_searches(home, searches)
-    trouble = steps.collect_searches(home, seeds, again=again).trouble
+    trouble = steps.collect_searches(home, seeds, again=again)
     for problem in trouble:
         complain(problem)
     if not steps.stored_searches(home) and not settings.seed_phrases:

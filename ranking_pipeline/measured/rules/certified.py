@@ -37,7 +37,7 @@ def model_pattern(model_number: str) -> str:
 
 
 def efficiency_percentile(value: float, ascending_peers: Sequence[float], best: Best) -> float:
-    """The share of its peers, itself included, that are no more efficient."""
+    """Returns the share of its peers, itself included, that are no more efficient."""
     count = len(ascending_peers)
     if best == "lowest":
         return 100 * (count - bisect_left(ascending_peers, value)) / count

@@ -29,7 +29,7 @@ class Explanation:
 def explain(
     ranking: Sequence[Scored], weights: Sequence[float], rivals: Sequence[Scored] = ()
 ) -> Explanation | None:
-    """None if no model differs from #1 on any criterion.
+    """Returns None if no model differs from #1 on any criterion.
 
     `rivals` are the models that are not on the page, but that other weights could bring onto it.
     """
@@ -53,7 +53,7 @@ def smallest_weight_change(
 
     count, total = len(weights), sum(weights)
     behind = np.array(others) - np.array(shares)
-    # Variables: the weights, and the lead over every other model. Drawing level is not enough.
+    # This first program finds the widest lead that any weights give #2. Drawing level is not enough.
     widest = linprog(
         [*[0] * count, -1],
         A_ub=np.hstack([behind, np.ones((len(behind), 1))]),
@@ -65,7 +65,7 @@ def smallest_weight_change(
     )
     if -widest.fun < _SMALLEST_LEAD:
         return None
-    # Variables: the points that each criterion gains, then those that it loses. Only the gains are counted.
+    # The second solves for each criterion's gain and loss of points, and keeps the gains smallest.
     nearest = linprog(
         [*[1] * count, *[0] * count],
         A_ub=np.hstack([behind, -behind]),

@@ -1,4 +1,4 @@
-"""The five refusals."""
+"""The five reasons for which the gate refuses a page."""
 
 import math
 from collections.abc import Sequence

@@ -8,7 +8,7 @@ TOP_RANKS = 3
 
 @dataclass(frozen=True)
 class RankedModel:
-    """A model on a page. Record ids change with a new specification, so listings go by brand and number."""
+    """Record ids change with a new specification, so a model's listings are compared by their names."""
 
     rank: int
     name: str
@@ -24,7 +24,7 @@ class RankedModel:
 
 @dataclass(frozen=True)
 class RefreshedPage:
-    """A page that passes the gate on the newest download, and that was published on an older one."""
+    """This page passes the gate on the newest download, and was published on an older one."""
 
     topic: str
     dataset: str

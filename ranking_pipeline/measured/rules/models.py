@@ -49,7 +49,7 @@ class DistinctModel:
 
 
 def listing_name(brand: str, model_number: str) -> str:
-    """The brand and the model number, with the brand said only once."""
+    """Joins the brand and the model number, so that the brand is said only once."""
     first, *others = _WORD.findall(brand.lower()) or [""]
     if len(first) > 1 and _WORD.findall(model_number.lower())[:1] == [first]:
         return model_number

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ranking_pipeline.measured.rules.models import Best, DistinctModel, alphabetical
 
-# Scores this close are equal: far above the error of floating point, far below any certified digit.
+# Scores this close are equal. The gap is far above floating-point error, and far below any certified digit.
 SCORE_TOLERANCE = 1e-9
 COST_YEARS = 5
 
@@ -19,7 +19,7 @@ class Weighted:
 
 @dataclass(frozen=True)
 class UsableModel:
-    """A model with every value that the page needs. `kwh_per_year` is None for a gas appliance."""
+    """This model has every value that the page needs. `kwh_per_year` is None for a gas appliance."""
 
     model: DistinctModel
     selection_value: float
@@ -41,7 +41,7 @@ class Scored:
 
 
 def cut(candidates: Sequence[UsableModel], best: Best, top: int) -> list[UsableModel]:
-    """The top ones by the selection number, and every one tied with the last."""
+    """Keeps the top models by the selection number, and every one tied with the last."""
     ordered = sorted(candidates, key=lambda each: each.selection_value, reverse=best == "highest")
     kept = {each.selection_value for each in ordered[:top]}
     return [each for each in ordered if each.selection_value in kept]
@@ -80,7 +80,7 @@ def rank(
 
 
 def outscored(scored: Scored, ranking: Sequence[Scored]) -> int:
-    """How many of the ranked models have a lower score than this one."""
+    """Counts the ranked models that have a lower score than this one."""
     return sum(scored.score - other.score > SCORE_TOLERANCE for other in ranking)
 
 

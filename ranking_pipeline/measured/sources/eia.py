@@ -21,7 +21,7 @@ PLAUSIBLE_CENTS = (2, 200)
 _BROWSER_COLUMNS = ("description", "units", "source_key")
 _API_COLUMNS = ("period", "stateid", "price")
 _RESIDENTIAL_KEY = re.compile(r"ELEC\.PRICE\.(\w+)-RES\.M", re.IGNORECASE)
-# A state, or a census division.
+# An area's code is that of a state or of a census division.
 _AREA_CODE = re.compile(r"[A-Z]{2,3}|PAC[CN]")
 _MISSING = {"", "--", "nm", "w", "na", "n/a"}
 # A spreadsheet turns `Dec 2025` into `Dec-25`, or into the first day of that month.
@@ -58,12 +58,9 @@ class _Written:
     price: str
 
 
-def download_url(settings: SourceSettings) -> str:
-    return f"{settings.eia_url.rstrip('/')}/electricity/retail-sales/data/"
-
-
-def download_prices(settings: SourceSettings, key: str) -> bytes:
-    """Newest first, so the one page holds every area's last six years."""
+def download_prices(settings: SourceSettings, key: str) -> tuple[str, bytes]:
+    """Returns the address and the reply. The newest months come first, so one page holds six years."""
+    url = f"{settings.eia_url.rstrip('/')}/electricity/retail-sales/data/"
     query = {
         "api_key": key,
         "frequency": "monthly",
@@ -73,7 +70,7 @@ def download_prices(settings: SourceSettings, key: str) -> bytes:
         "sort[0][direction]": "desc",
         "length": "5000",
     }
-    return download(download_url(settings), query, settings.download_deadline_s, secret=key)
+    return url, download(url, query, settings.download_deadline_s, secret=key)
 
 
 def read_prices(data: bytes, source: str) -> PriceFile:

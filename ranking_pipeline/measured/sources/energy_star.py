@@ -48,7 +48,7 @@ class ProductList:
 
 
 def download_list(dataset: Dataset, settings: SourceSettings, token: str) -> tuple[str, bytes, int]:
-    """The file's address, the file, and how many rows the service says that it has."""
+    """Returns the file's address, the file, and how many rows the service says that it has."""
 
     def fetch(path: str, query: Mapping[str, str]) -> tuple[str, bytes]:
         url = settings.energy_star_url.rstrip("/") + path.replace("{id}", dataset.energy_star_id or "")
@@ -154,7 +154,7 @@ def _without_percent(cell: str) -> str:
 
 
 def _meaning(cell: str, decimal_comma: bool | None) -> float | str:
-    """So that `18`, `18.0`, `18,0` and `18%` are one reported value, as are `Yes` and `YES`."""
+    """Makes `18`, `18.0`, `18,0` and `18%` one reported value, and likewise `Yes` and `YES`."""
     with suppress(ValueError):
         return read_number(_without_percent(cell), decimal_comma) + 0.0
     return unicodedata.normalize("NFC", cell.lower())

@@ -47,7 +47,7 @@ def fetch_suggestions(url: str, seed: str) -> list[str]:
 
 
 def read_searches(path: Path) -> list[str]:
-    """One search a line, or a table with one of HEADERS."""
+    """The file holds one search a line, or a table with one of the HEADERS."""
     data = read_bytes(path, MAX_FILE_BYTES)
     if is_workbook(data):
         searches = _column(data, path)

@@ -4,11 +4,13 @@ import json
 
 import tomli_w
 
-from ranking_pipeline.measured.agents.asking import ask_judge, ask_writer
+from ranking_pipeline.core.runs import Run
+from ranking_pipeline.measured.agents.page_review import REPLY_LOGS
+from ranking_pipeline.measured.jobs import PAGES_JOB
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline_tests import homes
 from ranking_pipeline_tests.chat_server import answer
-from ranking_pipeline_tests.measured_homes import commit_pages
+from ranking_pipeline_tests.measured_homes import commit_pages, fetch
 
 WORDING = {
     "introduction": "{winner} comes out on top with {winner_score} points.",
@@ -57,10 +59,9 @@ def honest(said="PASS"):
 
 def refresh(home):
     """The measured job's order, without Dagster."""
-    trouble = ask_writer(home, (), "run").trouble
-    for role in ("quality", "blind_audit"):
-        trouble += ask_judge(home, role, (), "run").trouble
-    return commit_pages(home), trouble
+    run = Run(PAGES_JOB, home)
+    trouble = fetch(run, *REPLY_LOGS)
+    return commit_pages(home, run=run), trouble
 
 
 def query(home, sql):

@@ -5,9 +5,9 @@ import pytest
 
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
-from ranking_pipeline.measured.agents.asking import verdict_due
+from ranking_pipeline.measured.agents.asking import pages_awaiting_a_verdict
 from ranking_pipeline.measured.datasets import BUILT_IN
-from ranking_pipeline.measured.plan import plan
+from ranking_pipeline.measured.plan import MeasuredPlan
 from ranking_pipeline.measured.tables import MEASURED_SCORES
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.chat_server import answer, error
@@ -41,12 +41,12 @@ def home(tmp_path):
 
 def winners(home):
     """Of the pages that are up, read from the record, which is much quicker than building the warehouse."""
-    up = [draft.history.published[-1] for draft in plan(home).drafts if draft.history.published]
+    up = [draft.history.published[-1] for draft in MeasuredPlan(home).chosen if draft.history.published]
     return [(each["topic"], rows_of(Record(home), MEASURED_SCORES, each)["name"][0]) for each in up]
 
 
 def newest(home, columns, table):
-    snapshot = plan(home).drafts[0].history.snapshots[-1]
+    snapshot = MeasuredPlan(home).chosen[0].history.snapshots[-1]
     return sorted(rows_of(Record(home), all_tables()[table], snapshot).select(columns.split(", ")).rows())
 
 
@@ -132,9 +132,9 @@ def test_neither_committing_alone_nor_an_outage_publishes_and_the_next_run_does(
     assert "has not been asked yet" in commit_pages(home).refused[0]
     for _ in range(2):
         assert "MISSING: error 503" in refresh(home)[0].refused[0]
-    assert (winners(home), verdict_due(home)) == ([], True)
+    assert (winners(home), pages_awaiting_a_verdict(MeasuredPlan(home))) == ([], ["fridges"])
     refresh(home)
-    assert (winners(home), verdict_due(home)) == ([("fridges", "Acme A")], False)
+    assert (winners(home), pages_awaiting_a_verdict(MeasuredPlan(home))) == ([("fridges", "Acme A")], [])
 
 
 def test_unreadable_verdicts_block_and_are_paid_for_twice_at_most(home, server):
@@ -213,7 +213,7 @@ def test_the_auditor_sees_every_new_page_and_a_sample_of_changed_ones(home, serv
     write_page(home, weights=(60, 40))
     refresh(home)
     assert server.asked == calls
-    assert len(plan(home).drafts[0].history.published) == published
+    assert len(MeasuredPlan(home).chosen[0].history.published) == published
 
 
 @pytest.mark.parametrize(

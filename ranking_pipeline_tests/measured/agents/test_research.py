@@ -6,15 +6,18 @@ from typer.testing import CliRunner
 from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.core.config.topics import load_topic, topic_ids
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.definitions import job_named
 from ranking_pipeline.defs.resources import run_config
 from ranking_pipeline.measured.agents import research
-from ranking_pipeline.measured.agents.proposals import accept, decide_proposals
+from ranking_pipeline.measured.agents.proposals import accept, current_proposals, decide_proposals
 from ranking_pipeline.measured.agents.research_prompts import POINTS
+from ranking_pipeline.measured.agents.tables import COUNCIL_REPLIES, RESEARCH_REPLIES
+from ranking_pipeline.measured.jobs import RESEARCH_JOB
 from ranking_pipeline.measured.sources.suggestions import fetch_suggestions, read_searches
 from ranking_pipeline_tests.chat_server import Response, answer, error
 from ranking_pipeline_tests.measured.agents.players import WORDING, query, set_agents, shown
-from ranking_pipeline_tests.measured_homes import ABC, list_text, measured_home, write_page
+from ranking_pipeline_tests.measured_homes import ABC, fetch, list_text, measured_home, write_page
 
 COUNCIL = ["c1", "c2", "c3"]
 
@@ -52,10 +55,10 @@ def home(tmp_path, server):
 
 
 def propose(home, **options):
-    assert research.collect_searches(home, ["best fridge"]).trouble == []
-    research.ask_researcher(home, "run")
-    research.ask_council(home, "run")
-    return {row["topic"]: row for row in decide_proposals(home, **options).to_dicts()}
+    assert research.collect_searches(home, ["best fridge"]) == []
+    fetch(Run(RESEARCH_JOB, home), RESEARCH_REPLIES, COUNCIL_REPLIES)
+    decide_proposals(home, **options)
+    return {row["topic"]: row for row in current_proposals(home)}
 
 
 def test_only_a_draft_that_council_and_code_both_pass_is_proposed(home, server, tmp_path):
@@ -167,9 +170,8 @@ def test_suggestions_are_decoded_by_the_replys_charset(server):
 @pytest.mark.parametrize("reply", [error(403), error(429), Response(b"<html>Are you a robot?"), Response({})])
 def test_a_service_that_will_not_say_is_not_taken_for_no_searches(home, server, reply):
     server.routes["/v1/ac?q=x"] = reply
-    asked = research.collect_searches(home, ["x"])
-    assert "unavailable" in asked.trouble[0]
-    assert asked.attempts.is_empty()
+    assert "unavailable" in research.collect_searches(home, ["x"])[0]
+    assert research.stored_searches(home) == []
 
 
 @pytest.mark.parametrize(

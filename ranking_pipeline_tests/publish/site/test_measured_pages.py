@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from ranking_pipeline.measured.agents.asking import ask_judge
-from ranking_pipeline.measured.certified import prepare_certified
 from ranking_pipeline.measured.collect import import_prices, import_products
 from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.site import build
 from ranking_pipeline_tests.chat_server import ChatServer, answer
 from ranking_pipeline_tests.homes import add_answers, new_home, score_and_publish, write_topic
-from ranking_pipeline_tests.measured_homes import commit_pages
+from ranking_pipeline_tests.measured.agents.players import refresh
+from ranking_pipeline_tests.measured_homes import commit_pages, prepare_certified
 from ranking_pipeline_tests.panel.asking.setup import write_settings, write_toml
 from ranking_pipeline_tests.publish.site.sites import certificate_folder, csv_rows, read, text
 
@@ -63,7 +62,7 @@ def measured(tmp_path_factory):
 
         server.default = judge
         write_settings(home, agents={"base_url": server.url, "api_key_env": "", "quality": "maker/judge"})
-        ask_judge(home, "quality", (), "run")
+        refresh(home)
     assert commit_pages(home).refused == []
     assert prepare_certified(home)[1] == []
     score_and_publish(home)

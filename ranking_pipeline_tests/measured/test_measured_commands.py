@@ -1,17 +1,14 @@
-"""The commands and the Dagster job of measured pages."""
+"""The commands of measured pages."""
 
 import re
 
-import dagster as dg
 import pytest
 from typer.testing import CliRunner
 
 from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.defs import measured
-from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.publish.publisher import publish
-from ranking_pipeline_tests.homes import new_home, query, ranking
+from ranking_pipeline_tests.homes import new_home, ranking
 from ranking_pipeline_tests.measured_homes import (
     ABC,
     PRICES,
@@ -49,26 +46,6 @@ def test_import_then_run_where_the_first_page_fails_and_the_second_is_published(
     assert "first: the weights sum to 90, not 100" in done.output
     assert "there is a header, but no listings" in done.output
     assert (ranking(home, "first"), ranking(home, "second")[0][1]) == ([], "Acme A")
-
-
-def test_the_last_asset_alone_derives_what_it_lacks_and_cannot_go_round_the_gate(tmp_path):
-    home = measured_home(tmp_path, weights=(60, 30))
-    resources = {"options": RunOptions(home_folder=str(home.root), offline=True)}
-    result = dg.materialize([measured.measured_snapshots], resources=resources, raise_on_error=False)
-    assert not result.success
-    assert [check.check_name for check in result.get_asset_check_evaluations() if not check.passed] == [
-        "gate"
-    ]
-    publish(home)
-    assert query(home, "SELECT count(*) FROM measured_scores") == [(3,)]
-    assert query(home, "SELECT count(*) FROM published_rankings") == [(0,)]
-
-
-def test_a_home_without_measured_topics_stores_nothing(tmp_path):
-    assets = [value for value in vars(measured).values() if isinstance(value, dg.AssetsDefinition)]
-    resources = {"options": RunOptions(home_folder=str(new_home(tmp_path).root), offline=True)}
-    assert dg.materialize(assets, resources=resources).success
-    assert list(tmp_path.rglob("*.parquet")) == []
 
 
 def test_rerank_stores_nothing_and_flips_where_the_page_says_it_would(tmp_path):
