@@ -50,6 +50,12 @@ class Table:
     row: str
     columns: Sequence[Column] = field(compare=False)
     key: Sequence[str] = field(default=(), compare=False)
+    # The asset's key, where that is not the table's name.
+    asset: str = ""
+
+    @property
+    def asset_key(self) -> str:
+        return self.asset or self.name
 
     @cached_property
     def schema(self) -> pl.Schema:

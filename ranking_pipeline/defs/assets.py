@@ -52,13 +52,13 @@ def _asset(declared: _Declared) -> dg.AssetsDefinition:
     checks = [SCHEMA_CHECK, *declared.checks.values()]
 
     @dg.asset(
-        name=table.name,
+        name=table.asset_key,
         group_name=job.group,
         description=table.row + (" **Materialising it can cost money.**" if declared.costs_money else ""),
-        ins={name: dg.AssetIn() for name in sorted(declared.inputs)},
-        deps=sorted(declared.after - declared.inputs),
+        ins={name: dg.AssetIn(_asset_key(name)) for name in sorted(declared.inputs)},
+        deps=sorted(_asset_key(name) for name in declared.after - declared.inputs),
         partitions_def=partitions,
-        check_specs=[check_spec(check, table.name, partitions) for check in checks],
+        check_specs=[check_spec(check, table.asset_key, partitions) for check in checks],
         code_version=job.rules_version(),
         kinds={"polars", "parquet", *(["costs-money"] if declared.costs_money else [])},
         metadata={"dagster/column_schema": column_schema(table), "costs_money": declared.costs_money},
@@ -71,7 +71,7 @@ def _asset(declared: _Declared) -> dg.AssetsDefinition:
             yield from (check_result(check, []) for check in checks)
             return
         with user_errors_fail_the_step():
-            run = context.resources.record.run_of(table.name)
+            run = context.resources.record.run_of(table.asset_key)
             try:
                 rows = _make(run, table, upstream)
                 table.validate(rows)
@@ -101,6 +101,10 @@ def _asset(declared: _Declared) -> dg.AssetsDefinition:
     return asset
 
 
+def _asset_key(table: str) -> str:
+    return _DECLARED[table].table.asset_key if table in _DECLARED else table
+
+
 def _make(run: Run, table: Table, upstream: dict[str, pl.DataFrame]) -> pl.DataFrame:
     if (stage := run.stage_of.get(table)) is None:
         return table.frame()
@@ -117,7 +121,7 @@ def _is_wanted(context: dg.AssetExecutionContext, job: Job) -> bool:
         return True
     selected = context.job_def.asset_layer.selected_asset_keys
     return {key.to_user_string() for key in selected} <= {
-        table.name for stage in job.stages for table in stage.tables
+        table.asset_key for stage in job.stages for table in stage.tables
     }
 
 
@@ -139,7 +143,9 @@ ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [
 JOBS = {
     name: dg.define_asset_job(
         name,
-        dg.AssetSelection.assets(*(asset for asset, each in _DECLARED.items() if each.job.name == name)),
+        dg.AssetSelection.assets(
+            *(each.table.asset_key for each in _DECLARED.values() if each.job.name == name)
+        ),
         description=job.description,
     )
     for name, job in _JOBS.items()
@@ -149,4 +155,6 @@ SNAPSHOT_ASSETS = [name for name, declared in _DECLARED.items() if declared.tabl
 
 @dg.io_manager(required_resource_keys={"options"}, description=RecordIOManager.__doc__)
 def record_io_manager(context: dg.InitResourceContext) -> RecordIOManager:
-    return RecordIOManager(context, {name: (each.table, each.job) for name, each in _DECLARED.items()})
+    return RecordIOManager(
+        context, {each.table.asset_key: (each.table, each.job) for each in _DECLARED.values()}
+    )

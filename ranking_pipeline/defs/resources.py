@@ -84,13 +84,13 @@ class RecordIOManager(dg.IOManager):
     def handle_output(self, context: dg.OutputContext, obj: pl.DataFrame) -> None:
         table, _ = self._assets[context.asset_key.to_user_string()]
         with user_errors_fail_the_step():
-            if table.name in (run := self.run_of(table.name)).tables:
+            if table.name in (run := self.run_of(table.asset_key)).tables:
                 run.keep(table, obj)
 
     def load_input(self, context: dg.InputContext) -> pl.DataFrame:
         table, _ = self._assets[context.asset_key.to_user_string()]
         with user_errors_fail_the_step():
-            run = self.run_of(table.name)
+            run = self.run_of(table.asset_key)
             return run.rows(table) if table.name in run.tables else table.frame()
 
     def run_of(self, asset: str) -> Run:

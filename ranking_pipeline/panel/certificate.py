@@ -63,7 +63,7 @@ def rules_versions(proof: Proof) -> tuple[RulesVersion, RulesVersion]:
 
 def hash_inputs(proof: Proof) -> str:
     ids, left_out = [], {*proof.left_out.answers, *proof.left_out.quoting}
-    for table in EVIDENCE:
+    for table in (table for table in EVIDENCE if table in proof.rows):
         for reply in proof.rows[table].iter_rows(named=True):
             # An id stands for the row that was left out, and only the whole row can confirm it.
             is_left_out = reply["reply_id"] in left_out and not any(map(reply.get, WORD_COLUMNS))

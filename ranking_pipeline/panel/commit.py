@@ -13,7 +13,7 @@ from ranking_pipeline.panel.plan import PanelPlan, plan_of
 from ranking_pipeline.panel.rules import gate
 from ranking_pipeline.panel.rules.reading import EXCLUDED
 from ranking_pipeline.panel.rules.results import results_hashes
-from ranking_pipeline.panel.tables import RAW_RESPONSES, SCORES, SNAPSHOTS
+from ranking_pipeline.panel.tables import SCORES, SNAPSHOTS
 
 COMPLETENESS = Check("completeness", "Enough of the panel gave a usable answer in the newest evaluation.")
 RANKING_EXISTS = Check("consensus_exists", "The answers of the newest evaluation make a ranking.")
@@ -51,7 +51,7 @@ def _drafts(run: Run) -> list[dict[str, Any]]:
     rows = {table: run.rows(table) for table in run.tables.values() if table != SNAPSHOTS}
     stage_tables = [table for table in rows if table.role == "stage"]
     refusals = (
-        gate.incomplete(rows[EVALUATIONS], gate.panel_members(rows[RAW_RESPONSES], plan.terms), plan.rules),
+        gate.incomplete(rows[EVALUATIONS], plan.panel_members(rows), plan.rules),
         plan.unranked(rows[SCORES]),
     )
     evaluations = rows[EVALUATIONS].rows_by_key("evaluation_id", named=True, unique=True, include_key=True)

@@ -18,9 +18,10 @@ from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
 class PanelDoctor(Doctor[PanelTopic]):
     def notes(self, home: Home, topic: PanelTopic) -> Iterator[Note]:
         models, variable = panel_of(home, topic), load_settings(home, PanelSettings).places.api_key_env
-        if topic.kind == "place" and not read_key(home, variable):
+        looked_up = topic.kind == "place" and topic.looks_up_places
+        if looked_up and not read_key(home, variable):
             yield Note("warning", f"{variable} is not set, so places are published as unverified.")
-        elif topic.kind == "place" and not topic.town.strip():
+        elif looked_up and not topic.town.strip():
             yield Note("warning", f"topics/{topic.id}.toml has no `town`, so its places are not looked up.")
         if topic.deep_research and (others := [model.id for model in models if not model.is_openrouter]):
             cannot = f"search can be attached only through OpenRouter, so not to {', '.join(others)}"

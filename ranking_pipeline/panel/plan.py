@@ -19,9 +19,12 @@ from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.runs import Plan, Run
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import current_snapshots, files_of, rows_of
+from ranking_pipeline.core.stages import Frames
 from ranking_pipeline.names import NamePair
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.item_ids import with_lasting_ids
+from ranking_pipeline.panel.looking_back import current_rows, earlier_evaluations, rows_in
+from ranking_pipeline.panel.rules import gate
 from ranking_pipeline.panel.rules.choices import Choices, Rules, rules_fingerprint
 from ranking_pipeline.panel.rules.evidence import TERMS, Evidence, freeze_settings, reads_alike, revision
 from ranking_pipeline.panel.rules.results import HASHED_RESULTS
@@ -30,6 +33,7 @@ from ranking_pipeline.panel.topic import PanelSettings, load_partition
 
 READING_TABLES = (RAW_RESPONSES, PARSED_ENTRIES)
 _INDEX_COLUMNS = ("evaluation_id", "reply_id", FILE_COLUMN)
+_CALL = pl.struct("answered_at", "model", "sample")
 # Somebody east of Greenwich is already in UTC's tomorrow.
 _AHEAD_OF_UTC = timedelta(days=1)
 
@@ -43,6 +47,9 @@ class Pending:
     opening_file: str
     reply_ids: list[str]
     reply_files: list[str]
+    # The replies and files of the earlier evaluations that it rests on too, for a method that looks back.
+    earlier_reply_ids: list[str]
+    earlier_files: list[str]
     # The stage files of an earlier revision whose reading of the answers still stands.
     read_before: list[str] = field(default_factory=list)
 
@@ -61,6 +68,10 @@ class PanelPlan(Plan, Evidence):
         """The pending evaluations whose scores make no ranking, each with the reason."""
         return {}
 
+    def panel_members(self, rows: Frames) -> pl.DataFrame:
+        """The models that each pending evaluation's completeness is judged by, given every stage's rows."""
+        return gate.panel_members(rows[RAW_RESPONSES], self.terms)
+
     def with_item_ids(self, scores: pl.DataFrame) -> pl.DataFrame:
         return with_lasting_ids(self.record, self.topic.id, scores, self)
 
@@ -73,17 +84,19 @@ class PanelPlan(Plan, Evidence):
         self.decisions = load_decisions(self.home, self.topic.id)
         self._vocabulary = load_settings(self.home, PanelSettings).vocabulary
         self._files_seen = {table: self._listing(table) for table in (OPENINGS, REPLIES, SNAPSHOTS)}
-        self._logs = {}
+        self._logs, self.earlier_terms = {}, {}
         self.rules = self._rules()
         self.pending, self.version = self._find_pending()
         self.terms = pl.DataFrame([pending.terms for pending in self.pending.values()], schema=TERMS)
         self.has_work, self.notice = bool(self.pending), self.topic.notice
-        self.key = digest([(p.settings, p.reply_files, p.read_before) for p in self.pending.values()])
+        self.key = digest(
+            [(p.settings, p.reply_files, p.earlier_files, p.read_before) for p in self.pending.values()]
+        )
 
     def stored(self, log: Table) -> pl.DataFrame:
         if log == REPLIES:
             unread = {id_: p.reply_files for id_, p in self.pending.items() if not p.read_before}
-            return self._rows_in(REPLIES, unread)
+            return rows_in(self.record, REPLIES, unread)
         # The plan is made before these are paid for, so they are listed when a stage asks for them.
         files = self._listing(log)
         if self._files_seen.get(log) != files:
@@ -93,7 +106,13 @@ class PanelPlan(Plan, Evidence):
         return self._logs[log].drop(FILE_COLUMN)
 
     def read_before(self, table: Table) -> pl.DataFrame:
-        return self._rows_in(table, {id_: files_of(table, p.read_before) for id_, p in self.pending.items()})
+        return rows_in(
+            self.record, table, {id_: files_of(table, p.read_before) for id_, p in self.pending.items()}
+        )
+
+    def earlier_rows(self, table: Table) -> pl.DataFrame:
+        wanted = {each["evaluation_id"] for terms in self.earlier_terms.values() for each in terms}
+        return current_rows(self.record, self.scope, table, wanted - self.pending.keys())
 
     def find(self, table: Table, key: str) -> pl.DataFrame | None:
         if table not in READING_TABLES:
@@ -119,8 +138,8 @@ class PanelPlan(Plan, Evidence):
         revisions = {}
         for evaluation, pending in self.pending.items():
             own = by_evaluation.get(evaluation, [])
-            files = sorted({*pending.reply_files, *(file for _, file in own)})
-            reply_ids = [*pending.reply_ids, *(reply_id for reply_id, _ in own)]
+            files = sorted({*pending.reply_files, *pending.earlier_files, *(file for _, file in own)})
+            reply_ids = [*pending.reply_ids, *pending.earlier_reply_ids, *(reply_id for reply_id, _ in own)]
             revisions[evaluation] = revision(pending.settings, reply_ids), [pending.opening_file, *files]
         return revisions
 
@@ -160,6 +179,7 @@ class PanelPlan(Plan, Evidence):
             accepted=self.merge_decisions("accept"),
             rejected=self.merge_decisions("reject"),
             flags=tuple(sorted({(d.subject, d.value) for d in self.decisions if d.kind == "flag"})),
+            own=self.topic.own_rules(),
             fingerprint=rules_fingerprint(),
         )
 
@@ -171,17 +191,24 @@ class PanelPlan(Plan, Evidence):
         paid_ids = dict(pl.concat(paid).group_by("evaluation_id").agg("reply_id").iter_rows()) if paid else {}
         rules, excluded = self.rules.model_dump(), _exclusions(self.decisions)
         pending, wanted, ages = {}, {}, {}
-        for row in self._evaluations().iter_rows(named=True):
-            id_, models = row["evaluation_id"], excluded[row["evaluation_id"]]
+        evaluations = self._evaluations().to_dicts()
+        for row in evaluations:
+            models = excluded[row["evaluation_id"]]
             row |= {"excluded_models": sorted(models - {""}), "withdrawn": "" in models}
-            terms = {name: row[name] for name in TERMS}
-            settings = freeze_settings(rules, terms, self.topic.approval)
-            wanted[id_] = revision(settings, [*row["reply_id"], *paid_ids.get(id_, [])])
+            row["terms"] = {name: row[name] for name in TERMS}
+        rests_on = earlier_evaluations(evaluations, self.topic.looks_back_days)
+        for row in evaluations:
+            id_, earlier = row["evaluation_id"], rests_on.get(row["evaluation_id"], [])
+            earlier_terms = [each["terms"] for each in earlier]
+            earlier_ids = [reply_id for each in earlier for reply_id in each["reply_id"]]
+            settings = freeze_settings(rules, row["terms"], self.topic.approval, earlier_terms)
+            wanted[id_] = revision(settings, [*row["reply_id"], *earlier_ids, *paid_ids.get(id_, [])])
             ages[id_] = not row["withdrawn"] and not row["is_ahead"], row["answered_at"], row["label"]
             if wanted[id_] != stored.get(id_):
-                pending[id_] = Pending(
-                    terms, settings, row["opening_file"], row["reply_id"], row[FILE_COLUMN]
-                )
+                files = {file for each in earlier for file in (each["opening_file"], *each[FILE_COLUMN])}
+                own = row["opening_file"], row["reply_id"], row[FILE_COLUMN]
+                pending[id_] = Pending(row["terms"], settings, *own, earlier_ids, sorted(files - {own[0]}))
+                self.earlier_terms[id_] = earlier_terms
         self.newest = max(ages, key=ages.__getitem__, default=None)
         self._earlier_snapshots = self._note_earlier_readings(pending) if pending.keys() & stored else []
         return pending, digest(wanted)
@@ -189,9 +216,9 @@ class PanelPlan(Plan, Evidence):
     def _evaluations(self) -> pl.DataFrame:
         """Each opening that has replies, with their ids and files."""
         replies = (
-            self.record.read(REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at"])
+            self.record.read(REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at", "model", "sample"])
             .group_by("evaluation_id")
-            .agg("reply_id", pl.col(FILE_COLUMN).unique().sort(), pl.max("answered_at"))
+            .agg("reply_id", pl.col(FILE_COLUMN).unique().sort(), pl.max("answered_at"), calls=_CALL)
             .with_columns(is_ahead=pl.col("answered_at") > clock.now() + _AHEAD_OF_UTC)
         )
         openings = self.record.read(OPENINGS, self.scope, [*OPENINGS.schema, FILE_COLUMN])
@@ -204,7 +231,7 @@ class PanelPlan(Plan, Evidence):
         earlier = snapshots.filter(pl.col("evaluation_id").is_in(list(pending))).to_dicts()
         for snapshot in earlier:
             now = pending[snapshot["evaluation_id"]]
-            same_replies = now.reply_files == files_of(REPLIES, snapshot["evidence_files"])
+            same_replies = set(now.reply_files) <= set(snapshot["evidence_files"])
             if same_replies and reads_alike(now.settings, snapshot["settings"]):
                 now.read_before.extend(snapshot["stage_files"])
         return earlier
@@ -223,13 +250,6 @@ class PanelPlan(Plan, Evidence):
 
     def _listing(self, table: Table) -> list[str]:
         return self.record.files(table, self.scope)
-
-    def _rows_in(self, table: Table, files: dict[str, list[str]]) -> pl.DataFrame:
-        """Each evaluation's rows from its own files. A file can hold other evaluations and revisions too."""
-        pairs = [(evaluation, file) for evaluation, own in files.items() for file in own]
-        wanted = pl.DataFrame(pairs, {"evaluation_id": pl.String, FILE_COLUMN: pl.String}, orient="row")
-        rows = self.record.read_files(table, wanted[FILE_COLUMN], with_file=True)
-        return rows.join(wanted, on=wanted.columns, how="semi", maintain_order="left").drop(FILE_COLUMN)
 
 
 def plan_of(run: Run) -> PanelPlan:

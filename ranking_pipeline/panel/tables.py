@@ -42,7 +42,7 @@ def _share(name: str, about: str) -> Column:
 RAW_RESPONSES = Table(
     "raw_responses",
     "stage",
-    "One row per stored reply, with whether it votes. A model has at most one usable reply per evaluation.",
+    "One row per stored reply, with whether it counts. Where a model has one vote, one reply casts it.",
     (
         EVALUATION_ID,
         MODEL,
@@ -94,7 +94,7 @@ PARSED_ENTRIES = Table(
         ),
         Column("span_end", INTEGER, "Where the name ends, counted in the same way.", nullable=True),
     ),
-    key=("evaluation_id", "model", "position"),
+    key=("evaluation_id", "model", "reply_id", "position"),
 )
 
 NORMALISED_NAMES = Table(
@@ -134,8 +134,9 @@ FLAGGED_ENTRIES = Table(
         Column("source", TEXT, "Who flagged it.", one_of=("person", "places", "pipeline")),
         Column("still_scores", BOOLEAN, "True only for a vague entry under the literal rule."),
         POSITION,
+        replace(REPLY_ID, about="The reply that it stands in.", nullable=True),
     ),
-    key=("evaluation_id", "model", "position", "name"),
+    key=("evaluation_id", "model", "reply_id", "position", "name"),
 )
 
 PICKS = Table(
@@ -167,8 +168,8 @@ SCORES = Table(
         replace(RANK, about="From 1; equal scores share a rank. Null if not published.", nullable=True),
         NAME,
         SCORE,
-        Column("appearances", INTEGER, "How many models picked it.", within=(1, UNBOUNDED)),
-        Column("best_rank", INTEGER, "The highest place that any model gave it."),
+        Column("appearances", INTEGER, "How many models picked it.", within=(0, UNBOUNDED)),
+        Column("best_rank", INTEGER, "The highest place that any model gave it.", nullable=True),
         *SCORE_PARTS,
         Column("halved", BOOLEAN, "One model alone picked it, and not at rank 1."),
         Column("published", BOOLEAN, "Whether the method puts it in the ranking."),

@@ -40,6 +40,8 @@ class PanelTopic(TopicBase, Choices):
     asks_languages_together: ClassVar[bool] = False
     # Whether a topic of products may name a dataset, so that its picks are shown with certified figures.
     takes_dataset: ClassVar[bool] = False
+    # Whether the items of a place topic are looked up, to see that they exist and are open.
+    looks_up_places: ClassVar[bool] = True
 
     kind: Kind = "brand"
     list_size: int = Field(10, ge=1, le=100)
@@ -50,6 +52,15 @@ class PanelTopic(TopicBase, Choices):
     @classmethod
     def defaults(cls, settings: Settings) -> dict[str, Any]:
         return cast(PanelSettings, settings).rules.model_dump()
+
+    @property
+    def looks_back_days(self) -> int:
+        """How many days of evaluations a result rests on, where it rests on more than its own."""
+        return 0
+
+    def own_rules(self) -> dict[str, Any]:
+        """The method's own keys that can change a result. They are frozen with it, as `Rules.own`."""
+        return {}
 
     @model_validator(mode="after")
     def _keys_fit_the_method(self) -> Self:

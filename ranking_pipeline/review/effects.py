@@ -18,7 +18,8 @@ from ranking_pipeline.core.warehouse import recorded_decisions
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel import tables as t
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS
-from ranking_pipeline.panel.rules.evidence import Evidence, thaw_settings
+from ranking_pipeline.panel.looking_back import StoredEvidence
+from ranking_pipeline.panel.rules.evidence import Evidence
 from ranking_pipeline.panel.stages import derivation
 from ranking_pipeline.panel.topic import topic_class
 from ranking_pipeline.review.known import KnownNames
@@ -99,13 +100,16 @@ class _Rescored:
     """An evaluation scored in memory, starting from rows that are known already."""
 
     def __init__(self, evidence: Evidence, known: dict[Table, pl.DataFrame]) -> None:
-        self.rows = derivation(evidence, known).rows
+        self._derivation = derivation(evidence, known)
+        self.rows = self._derivation.rows
 
     @cached_property
     def standings(self) -> dict[str, Standing]:
-        models = dict(self.rows(t.PICKS).group_by("name").agg(pl.col("model").sort()).iter_rows())
+        # A method that counts no votes has no picks to name the models by.
+        picks = self.rows(t.PICKS) if t.PICKS in self._derivation.stage_of else t.PICKS.frame()
+        models = dict(picks.group_by("name").agg(pl.col("model").sort()).iter_rows())
         scores = self.rows(t.SCORES).select("name", "rank", "score").iter_rows()
-        return {name: Standing(name, rank, score, models[name]) for name, rank, score in scores}
+        return {name: Standing(name, rank, score, models.get(name, ())) for name, rank, score in scores}
 
     def standing(self, name: str) -> Standing:
         """Of the item that has this name, or else counts it."""
@@ -121,10 +125,9 @@ class _Trial:
 
     def __init__(self, record: Record, snapshot: dict[str, Any], decisions: list[Decision]) -> None:
         self.snapshot, self.decisions = snapshot, decisions
-        rules, terms = thaw_settings(snapshot["settings"])
         paid = {table: rows_of(record, table, snapshot) for table in (NORMALISER_REPLIES, PLACE_LOOKUPS)}
-        self.evidence = Evidence(rules, terms, paid)
-        self.only_shown = topic_class(rules.method).merges == "display"
+        self.evidence = StoredEvidence(record, snapshot, paid)
+        self.only_shown = topic_class(snapshot["method"]).merges == "display"
         self.read = {table: rows_of(record, table, snapshot) for table in (t.RAW_RESPONSES, t.PARSED_ENTRIES)}
         self.names = rows_of(record, t.NORMALISED_NAMES, snapshot)
         self.stored = _Rescored(self.evidence, self.read | {t.NORMALISED_NAMES: self.names})

@@ -36,7 +36,7 @@ _GIVE_UP_AFTER = 5
 
 def places_key(home: Home, topic: PanelTopic) -> str | None:
     """None if the topic's items are not to be looked up. With no town, a namesake could get them flagged."""
-    wanted = topic.kind == "place" and topic.town.strip()
+    wanted = topic.kind == "place" and topic.looks_up_places and topic.town.strip()
     return read_key(home, load_settings(home, PanelSettings).places.api_key_env) if wanted else None
 
 

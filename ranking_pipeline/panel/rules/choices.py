@@ -1,7 +1,7 @@
 """Everything beside the replies that decides a panel topic's result."""
 
 from functools import cache
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -51,6 +51,8 @@ class Rules(Choices):
     accepted: tuple[NamePair, ...] = ()
     rejected: tuple[NamePair, ...] = ()
     flags: tuple[tuple[str, str], ...] = ()
+    # The settings that only this method has, as plain values.
+    own: dict[str, Any] = Field(default_factory=dict)
     version: int = RULES_VERSION
     fingerprint: str = ""
 

@@ -1,8 +1,9 @@
 """All that a panel result rests on, and the revision that hashes it."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import Any, Self
 
 import polars as pl
 
@@ -26,16 +27,30 @@ class Evidence:
     does. A run's plan is a subclass that reads them from the record.
     """
 
-    def __init__(self, rules: Rules, terms: pl.DataFrame, logs: Mapping[Table, pl.DataFrame]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        terms: pl.DataFrame,
+        logs: Mapping[Table, pl.DataFrame],
+        earlier_terms: Mapping[str, Sequence[Mapping[str, Any]]] | None = None,
+    ) -> None:
         self.rules, self.terms, self._logs = rules, terms, dict(logs)
+        # For a method that looks back: by evaluation, the terms of the earlier ones that it rests on too.
+        self.earlier_terms = dict(earlier_terms or {})
 
     def stored(self, log: Table) -> pl.DataFrame:
         """These evaluations' rows of a log, such as the panel's replies."""
         return self._logs.get(log, log.frame())
 
-    def under(self, **changed_rules: object) -> "Evidence":
+    def earlier_rows(self, table: Table) -> pl.DataFrame:
+        """The stored rows of a stage for those evaluations in `earlier_terms` that are not in `terms`."""
+        return table.frame()
+
+    def under(self, **changed_rules: object) -> Self:
         """The same replies under other rules, for trying out a decision."""
-        return Evidence(self.rules.model_copy(update=changed_rules), self.terms, self._logs)
+        changed = copy(self)
+        changed.rules = self.rules.model_copy(update=changed_rules)
+        return changed
 
     def read_before(self, table: Table) -> pl.DataFrame:
         """Rows of `raw_responses` or `parsed_entries` that still stand. Their replies are not in `stored`."""
@@ -46,8 +61,15 @@ class Evidence:
         return with_own_ids(scores, self.terms)
 
 
-def freeze_settings(rules: Mapping[str, Any], terms: Mapping[str, Any], approval: str) -> str:
-    return canonical_json({"rules": rules, "terms": terms, "approval": approval})
+def freeze_settings(
+    rules: Mapping[str, Any],
+    terms: Mapping[str, Any],
+    approval: str,
+    earlier: Sequence[Mapping[str, Any]] = (),
+) -> str:
+    """`earlier` has the terms of the earlier evaluations that the result rests on too."""
+    frozen = {"rules": rules, "terms": terms, "approval": approval}
+    return canonical_json(frozen | {"earlier": earlier} if earlier else frozen)
 
 
 def thaw_settings(settings: str) -> tuple[Rules, pl.DataFrame]:

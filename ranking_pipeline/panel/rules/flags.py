@@ -25,9 +25,9 @@ def flag_entries(
     vague_scores = evidence.rules.vague_rule == "literal"
     first_in_list = pl.col("position").min().over("evaluation_id", "model", "name", "earns")
     repeat = pl.col("earns") & (pl.col("position") > first_in_list)
-    item_flags = _item_flags(credits, lookups, evidence, match_loosely)
+    flags = item_flags(credits, lookups, evidence, match_loosely)
     flagged = (
-        credits.join(item_flags, on=["evaluation_id", "name"], how="left")
+        credits.join(flags, on=["evaluation_id", "name"], how="left")
         .with_columns(earns=(flag.fill_null(NO_FLAG) == NO_FLAG) & (~vague | vague_scores))
         .with_columns(repeat=repeat)
         .with_columns(
@@ -83,7 +83,7 @@ def unverified_places(
     return unverified
 
 
-def _item_flags(
+def item_flags(
     credits: pl.DataFrame, lookups: pl.DataFrame, evidence: Evidence, loosely: bool
 ) -> pl.DataFrame:
     rules = evidence.rules

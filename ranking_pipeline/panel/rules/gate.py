@@ -1,5 +1,8 @@
 """Completeness, and the verdict that decides whether an evaluation may be published."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import polars as pl
 
 from ranking_pipeline.panel.rules.choices import Rules
@@ -28,6 +31,7 @@ def panel_members(responses: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:
             pl.col("usable").fill_null(False),
             pl.col("cause").fill_null("no reply is stored"),
         )
+        .with_columns(answers=pl.col("usable").cast(pl.Int64))
         .sort(voter)
     )
 
@@ -40,7 +44,7 @@ def completeness(panel: pl.DataFrame, rules: Rules) -> pl.DataFrame:
             panel="model",
             weights="weight",
             missing_models=pl.col("model").filter(~usable),
-            usable_answers=usable.sum(),
+            usable_answers=pl.sum("answers"),
             usable_weight=in_units("weight").filter(usable).sum(),
             panel_weight=in_units("weight").sum(),
         )
@@ -61,16 +65,30 @@ def incomplete(evaluations: pl.DataFrame, panel: pl.DataFrame, rules: Rules) -> 
     )
     return {
         row["evaluation_id"]: (
-            f"completeness is {row['completeness']:.1%}, with {row['usable_answers']} of {len(row['panel'])} "
-            f"answers usable; it takes {rules.partial_from:.0%} and at least {MIN_USABLE_ANSWERS} answers"
+            f"completeness is {row['completeness']:.1%}, with {_answers_usable(row)}; "
+            f"it takes {rules.partial_from:.0%} and at least {MIN_USABLE_ANSWERS} answers"
             + "".join(f"; {model}: {cause}" for model, cause in missing[row["evaluation_id"]])
         )
         for row in evaluations.filter(grade="insufficient").iter_rows(named=True)
     }
 
 
-def graded(responses: pl.DataFrame, terms: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    """Each evaluation's terms with its completeness and the time of its latest answer, oldest first."""
+def _answers_usable(row: Mapping[str, Any]) -> str:
+    answers, asked = row["usable_answers"], len(row["panel"])
+    models = asked - len(row["missing_models"])
+    if answers == models:
+        return f"{answers} of {asked} answers usable"
+    return f"{answers} usable answers from {models} of {asked} models"
+
+
+def graded(
+    responses: pl.DataFrame, terms: pl.DataFrame, rules: Rules, panel: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """Each evaluation's terms with its completeness and the time of its latest answer, oldest first.
+
+    By default the panel is the evaluation's own, as `panel_members` gives it.
+    """
+    panel = panel_members(responses, terms) if panel is None else panel
     # An excluded answer does not date its evaluation, so that an editor can mend a wrong date.
     time = pl.col("answered_at")
     latest = responses.group_by("evaluation_id").agg(
@@ -78,7 +96,7 @@ def graded(responses: pl.DataFrame, terms: pl.DataFrame, rules: Rules) -> pl.Dat
     )
     return (
         terms.drop("panel", "weights")
-        .join(completeness(panel_members(responses, terms), rules), on="evaluation_id")
+        .join(completeness(panel, rules), on="evaluation_id")
         .join(latest, on="evaluation_id")
         .sort("evaluated_at", "label")
     )

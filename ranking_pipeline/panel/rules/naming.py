@@ -59,7 +59,7 @@ def credit_entries(entries: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     on = ["evaluation_id", "raw_name", "identity"]
     return (
         entries.filter("in_list")
-        .select(*on, "model", "rank", "position")
+        .select(*on, "model", "rank", "position", "reply_id")
         .join(names.select(*on, "vague", name="canonical_name"), on=on)
         .drop("identity")
     )
