@@ -5,6 +5,7 @@ import time
 import dagster as dg
 import polars as pl
 
+from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.jobs import PUBLISHING_JOB
 from ranking_pipeline.core.queries import open_warehouse
@@ -16,7 +17,7 @@ from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
 from ranking_pipeline.panel.tables import NEAR_MISSES, SNAPSHOTS
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
-from ranking_pipeline.publish.site import file_inputs
+from ranking_pipeline.publish.site import site_is_behind
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 from ranking_pipeline.review.audit import idle_rows, refused_rows
 
@@ -75,7 +76,7 @@ JOB = dg.define_asset_job(
 
 @dg.sensor(
     job=JOB,
-    description="Publishes whenever the record is ahead of the warehouse, or the site's settings change.",
+    description="Publishes whenever the record is ahead of the warehouse, or the warehouse of the site.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,
 )
@@ -83,14 +84,12 @@ def record_is_ahead(
     context: dg.SensorEvaluationContext, options: RunOptions
 ) -> dg.RunRequest | dg.SkipReason:
     try:
-        inputs = file_inputs(options.home)
+        load_settings(options.home)
     except UserError as error:
         return dg.SkipReason(str(error))
-    if not is_behind(options.home) and (context.cursor or inputs) == inputs:
-        context.update_cursor(inputs)
-        return dg.SkipReason("The warehouse is up to the record.")
+    if not is_behind(options.home) and not site_is_behind(options.home):
+        return dg.SkipReason("The warehouse is up to the record, and the site is up to the warehouse.")
     for last in context.instance.get_run_records(dg.RunsFilter(job_name=JOB.name), limit=1):
         if not last.dagster_run.is_success and time.time() - last.update_timestamp.timestamp() < PATIENCE_S:
             return dg.SkipReason("A publishing run is under way, or has just failed.")
-    context.update_cursor(inputs)
     return dg.RunRequest()

@@ -9,7 +9,7 @@ import polars as pl
 from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
 from ranking_pipeline.defs.tables import check_result, check_spec, shown_metadata
-from ranking_pipeline.publish.site import StructuredDataError, build
+from ranking_pipeline.publish.site import StructuredDataError, build, files_on_site
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 
 JSON_LD = Check("json_ld_matches_text", "Each page's JSON-LD says just what its visible text says.")
@@ -24,12 +24,18 @@ JSON_LD = Check("json_ld_matches_text", "Each page's JSON-LD says just what its 
 def site(options: RunOptions) -> Iterator[Any]:
     with user_errors_fail_the_step():
         try:
-            files = pl.DataFrame(build(options.home))
+            files = pl.DataFrame(
+                build(options.home), {"path": pl.String, "bytes": pl.Int64, "redrawn": pl.Boolean}
+            )
         except StructuredDataError as error:
             yield check_result(JSON_LD, error.mismatches)
             raise
     yield dg.MaterializeResult(
         metadata=shown_metadata(files)
-        | {"redrawn": int(files["redrawn"].sum()), "path": dg.MetadataValue.path(options.home.site)},
+        | {
+            "dagster/row_count": files_on_site(options.home),
+            "redrawn": len(files),
+            "path": dg.MetadataValue.path(options.home.site),
+        },
         check_results=[check_result(JSON_LD, [])],
     )

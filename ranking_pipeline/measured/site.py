@@ -1,16 +1,20 @@
 """Measured pages, each with a page of the models that were merged, cut or left out."""
 
+import re
 from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import cast
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.pages.drawing import Renderer
-from ranking_pipeline.core.pages.open_data import columns, data_files
-from ranking_pipeline.core.pages.parts import Files, Part
+from ranking_pipeline.core.config.settings import Settings
+from ranking_pipeline.core.pages.method_pages import MethodPages, RankingPage
+from ranking_pipeline.core.pages.open_data import columns
 from ranking_pipeline.core.pages.reading import Row, grouped, listed, snapshot_tables
-from ranking_pipeline.core.pages.structured_data import describe
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.queries import fetch
+from ranking_pipeline.measured.agents.rules import RULES
+from ranking_pipeline.measured.topic import MeasuredSettings
 
 _STAGES = {
     "page_facts": "evaluation_id",
@@ -26,50 +30,104 @@ _STAGES = {
     "agent_verdicts": "role, model",
 }
 _STATE_PRICES = """
-    SELECT DISTINCT evaluation_id, state_name, cents_per_kwh FROM five_year_cost_by_state
+    SELECT DISTINCT evaluation_id, state, state_name, cents_per_kwh FROM five_year_cost_by_state
     WHERE evaluation_id IN ({evaluations}) ORDER BY state_name
 """
+# The stored reasons for leaving a model out, and the same in Chinese.
+_REASONS = {
+    r"the filter cannot judge it: ": "无法判断是否符合筛选条件：",
+    r"no value for (.+)": r"缺少 \1 的数值",
+    r"no value$": "缺少数值",
+    r" is (\S+), outside the plausible range of (\S+) to (\S+)": r" 为 \1，不在合理范围 \2 至 \3 之内",
+    r" is (\S+), which cannot be scored against the best": r" 为 \1，无法与最佳值比较计分",
+}
 
 
-def measured_parts(rankings: Sequence[Row]) -> Iterator[Part]:
-    for ranking in rankings:
-        if ranking["method"] == "measured":
-            yield Part(ranking, _draw_measured)
+class MeasuredPages(MethodPages):
+    evidence_name = "listings"
 
+    def read(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Iterator[RankingPage]:
+        stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
+        evaluations = listed(ranking["evaluation_id"] for ranking in rankings)
+        states = grouped(fetch(db, _STATE_PRICES.format(evaluations=evaluations)), "evaluation_id")
+        return (_page(each, stages[each["snapshot_id"]], states[each["evaluation_id"]]) for each in rankings)
 
-def _draw_measured(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
-    stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
-    evaluations = listed(ranking["evaluation_id"] for ranking in rankings)
-    states = grouped(fetch(db, _STATE_PRICES.format(evaluations=evaluations)), "evaluation_id")
-    for ranking in rankings:
-        tables, folder, language = stages[ranking["snapshot_id"]], ranking["folder"], ranking["language"]
-        names = {row["item_id"]: row["name"] for row in ranking["rows"]}
-        values = grouped(tables["criterion_scores"], "item_id")
-        rows = [
-            row | {"name": names[row["item_id"]], "criteria": values[row["item_id"]]}
-            for row in tables["measured_scores"]
-        ]
-        texts = [_with_own_labels(text, tables["page_criteria"]) for text in tables["page_texts"]]
-        faq = [text for text in texts if text["kind"] == "faq"]
-        json_ld = describe(ranking, rows, [(text["question"], text["text"]) for text in faq])
-        shown = {
-            **tables,
-            "page_texts": texts,
-            "ranking": ranking,
-            "rows": rows,
-            "groups": list(grouped(rows, "group_place").values()),
-            "facts": tables["page_facts"][0],
-            "why": tables["winner_explanations"][0],
-            "shown_name": {row["name"]: names[row["item_id"]] for row in tables["measured_scores"]},
-            "states": states[ranking["evaluation_id"]],
-        }
-        yield (
-            renderer.draw(
-                "measured/ranking.html", f"{folder}/index.html", language, **shown, faq=faq, json_ld=json_ld
-            )
-            | renderer.draw("measured/evidence.html", f"{folder}/listings.html", language, **shown)
-            | _open_data(ranking, rows, tables)
+    def due_on(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> dict[str, date]:
+        ids = listed(ranking["snapshot_id"] for ranking in rankings)
+        query = (
+            f"SELECT snapshot_id, next_refresh_on FROM every_revision.page_facts WHERE snapshot_id IN ({ids})"
         )
+        return dict(db.execute(query).fetchall())
+
+    def methods_values(self, settings: Settings) -> Row:
+        return {"quality_rules": RULES, "measured": cast(MeasuredSettings, settings).measured.model_dump()}
+
+
+def _page(ranking: Row, tables: dict[str, list[Row]], states: list[Row]) -> RankingPage:
+    shown, values = (
+        {row["item_id"]: row for row in ranking["rows"]},
+        grouped(tables["criterion_scores"], "item_id"),
+    )
+    rows = [
+        row | shown[row["item_id"]] | {"criteria": values[row["item_id"]]}
+        for row in tables["measured_scores"]
+    ]
+    facts, criteria = tables["page_facts"][0], tables["page_criteria"]
+    wording = Wording(interface_language(ranking["language"]))
+    texts = [_with_own_labels(text, criteria) for text in tables["page_texts"]]
+    faq = [text for text in texts if text["kind"] == "faq"]
+    below = [model for model in tables["distinct_models"] if model["status"] == "below_cut"]
+    for_templates = tables | {
+        "page_texts": texts,
+        "faq": faq,
+        "groups": list(grouped(rows, "group_place").values()),
+        "facts": facts,
+        "why": tables["winner_explanations"][0],
+        "shown_name": {row["name"]: shown[row["item_id"]]["name"] for row in tables["measured_scores"]},
+        "states": states,
+        "left_out_models": [
+            row | {"reason": _reason(row["reason"], wording)} for row in tables["left_out_models"]
+        ],
+        "below_cut": sorted(
+            below, key=lambda model: model["selection_value"], reverse=facts["selection_best"] == "highest"
+        ),
+        "outscoring": sorted(
+            (model for model in below if model["outscores"]), key=lambda model: -model["score"]
+        ),
+        "rivals": _rivals(below, criteria),
+    }
+    details = {
+        "criteria": [columns(row, "criterion", "label", "best", "weight") for row in criteria],
+        "facts": facts,
+    }
+    questions = [(text["question"], text["text"]) for text in faq]
+    return RankingPage(rows, for_templates, _table(rows, facts), details, questions)
+
+
+def _rivals(below: Sequence[Row], criteria: Sequence[Row]) -> list[tuple[str, list[float]]]:
+    """The models below the cut that a reader's weights might put first, with their shares of the best."""
+    shares = [
+        (model["name"], list(map(_share, model["criterion_values"], criteria)))
+        for model in below
+        if model["criterion_values"]
+    ]
+    rivals: list[tuple[str, list[float]]] = []
+    for name, own in sorted(shares, key=lambda pair: pair[1], reverse=True):
+        if not any(all(a >= b for a, b in zip(other, own, strict=True)) for _, other in rivals):
+            rivals.append((name, own))
+    return rivals
+
+
+def _share(value: float, criterion: Row) -> float:
+    best: float = criterion["best_value"]
+    over, under = (best, value) if criterion["best"] == "lowest" else (value, best)
+    return over / under if under else 1
+
+
+def _reason(reason: str, wording: Wording) -> str:
+    for english, chinese in _REASONS.items() if wording.chinese else ():
+        reason = re.sub(english, wording.in_script(chinese), reason)
+    return reason
 
 
 def _with_own_labels(text: Row, criteria: Sequence[Row]) -> Row:
@@ -80,9 +138,8 @@ def _with_own_labels(text: Row, criteria: Sequence[Row]) -> Row:
     return text | {"text": prose}
 
 
-def _open_data(ranking: Row, rows: Sequence[Row], tables: dict[str, list[Row]]) -> Files:
-    facts = tables["page_facts"][0]
-    table = [
+def _table(rows: Sequence[Row], facts: Row) -> list[Row]:
+    return [
         columns(row, "rank", "name", "score")
         | {
             f"{figure}: {criterion['criterion']}": criterion[figure]
@@ -91,7 +148,9 @@ def _open_data(ranking: Row, rows: Sequence[Row], tables: dict[str, list[Row]]) 
         }
         | columns(row, "kwh_per_year", "five_year_cost_usd", "record_ids", "listings", "item_id")
         | columns(facts, "source_url", "price_cents_per_kwh", "price_month")
+        | columns(row, "previous_rank")
         for row in sorted(rows, key=lambda row: row["place"])
     ]
-    criteria = [columns(row, "criterion", "label", "best", "weight") for row in tables["page_criteria"]]
-    return data_files(ranking, table, criteria=criteria, facts=facts)
+
+
+PAGES = MeasuredPages()

@@ -1,172 +1,163 @@
-"""Consensus and brand index pages, each with a page of the raw replies behind it."""
+"""What the pages of all panel methods share: the votes behind each row, and the replies behind the votes."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import ClassVar, cast
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.core.config.settings import Settings
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.pages.charts import history_chart
-from ranking_pipeline.core.pages.drawing import Renderer
-from ranking_pipeline.core.pages.open_data import columns, data_files
-from ranking_pipeline.core.pages.parts import Files, Part
-from ranking_pipeline.core.pages.reading import Row, grouped, listed, snapshot_tables
-from ranking_pipeline.core.pages.structured_data import describe
+from ranking_pipeline.core.pages.method_pages import MethodPages, RankingPage
+from ranking_pipeline.core.pages.open_data import columns
+from ranking_pipeline.core.pages.reading import Row, grouped, snapshot_tables
 from ranking_pipeline.core.queries import fetch
-from ranking_pipeline.panel.consensus.quality import SLOP_WEIGHTS
-from ranking_pipeline.panel.places.lookups import place_details
-from ranking_pipeline.panel.rules.flags import items_meant
+from ranking_pipeline.panel.asking.due import interval
+from ranking_pipeline.panel.rules.reading import EXCLUDED
+from ranking_pipeline.panel.rules.uncertainty import RESAMPLES
+from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
 
-HISTORY_LENGTH = 26
+Tables = dict[str, list[Row]]
 
-_STAGES = {
-    "scores": "score DESC, lower(name), name",
-    "picks": "rank, model, name",
-    "raw_responses": "model, usable DESC, answered_at, reply_id",
-    "parsed_entries": "model, position",
-    "normalised_names": "lower(canonical_name), canonical_name, raw_name, identity",
-    "flagged_entries": "flag, name, model, position",
-    "model_accuracy": "accuracy DESC, model",
-    "slop_scores": "slop_score",
+# An imported file may tell one model's answers apart by a numbered ending, as in `model-prompt2-run1`.
+_RUN_WORDS = "run|sample|trial|repeat|attempt|seed|prompt|phrasing|variant"
+_RUN = re.compile(rf"(?<=\w)(?:[-_ /:(]+(?:{_RUN_WORDS})[-_ #]?\d+\)?| ?#\d+)+$", re.IGNORECASE)
+# Replies that were scored before `raw_responses` had a `result` are told apart by their cause.
+_RESULT_OF_CAUSE = {
+    "names_nobody": r"names no item|lists no items",
+    "refusal": r"^the model refused|content filter",
+    "not_read": r"already votes|searched the web",
+    "unreadable": r"^the JSON is|^the answer is",
 }
-_HISTORY = f"""
-    SELECT topic, language, list(struct_pack(snapshot_id, evaluated_at) ORDER BY age DESC) AS history
-    FROM published_snapshots WHERE method = 'brand_index' AND age < {HISTORY_LENGTH} GROUP BY ALL
+_EXCLUDED = """
+    SELECT evaluation_id, list(DISTINCT reply_id ORDER BY reply_id) AS excluded,
+        count(DISTINCT (model, replies.sample)) AS left_out
+    FROM excluded_answers JOIN replies USING (evaluation_id, model)
+    WHERE excluded_answers.sample IS NULL OR excluded_answers.sample = coalesce(replies.sample, '1')
+    GROUP BY evaluation_id
 """
-_LOOKUPS = """
-    SELECT evaluation_id, name, verdict, looked_up_at FROM place_lookups
-    WHERE verdict <> 'failed' AND evaluation_id IN (SELECT evaluation_id FROM published_rankings)
-    ORDER BY looked_up_at, reply_id
-"""
-_BESIDE = ("language", "question", "evaluated_at", "completeness", "rows")
-_PARTS = ("position_points", "top_pick_bonus", "consensus_bonus")
 
 
-def panel_parts(home: Home, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Iterator[Part]:
-    histories = {(row["topic"], row["language"]): row["history"] for row in fetch(db, _HISTORY)}
-    display = grouped(fetch(db, "FROM display_items ORDER BY ALL"), "topic")
-    lookups, by_topic = grouped(fetch(db, _LOOKUPS), "evaluation_id"), grouped(rankings, "topic")
-    certified = grouped(fetch(db, "FROM certified_picks"), "evaluation_id")
-    for ranking in rankings:
-        topic, evaluation = ranking["topic"], ranking["evaluation_id"]
-        if ranking["method"] == "consensus":
-            details = place_details(home, evaluation) if lookups[evaluation] else {}
-            looked_up = [row | {"details": details.get(row["name"])} for row in lookups[evaluation]]
-            yield Part(ranking | {"lookups": looked_up, "certified": certified[evaluation]}, _draw_consensus)
-        elif ranking["method"] == "brand_index":
-            beside = {
-                "history": histories[topic, ranking["language"]],
-                # Merges and renames also change the past that the chart shows.
-                "display": display[topic],
-                "others": [columns(other, *_BESIDE) for other in by_topic[topic] if other is not ranking],
-            }
-            yield Part(ranking | beside, _draw_brand_index)
+class PanelPages(MethodPages):
+    evidence_name = "replies"
+    # The stages that its pages read, each with the order of its rows.
+    stages: ClassVar[Mapping[str, str]] = {
+        "scores": "score DESC, lower(name), name",
+        "picks": "rank, model, name",
+        "raw_responses": "model, usable DESC, answered_at, reply_id",
+        "parsed_entries": "model, position",
+        "normalised_names": "lower(canonical_name), canonical_name, raw_name, identity",
+        "flagged_entries": "flag, name, model, position",
+    }
+    # The columns that its downloads have after the score.
+    data_columns: Sequence[str] = ()
 
+    def changing(self, home: Home, db: DuckDBPyConnection) -> dict[str, Row]:
+        return {row["evaluation_id"]: row for row in fetch(db, _EXCLUDED)}
 
-def _draw_consensus(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
-    stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
-    for ranking in rankings:
-        tables = stages[ranking["snapshot_id"]]
-        scores = {score["name"]: score for score in tables["scores"]}
-        rows = [row | columns(scores[row["members"][0]], *_PARTS) for row in _with_evidence(ranking, tables)]
-        yield _files(
-            renderer,
-            ranking,
-            rows,
-            tables,
-            data_columns=_PARTS,
-            places=_places(ranking, tables),
-            picked_by={pick["name"]: pick["model"] for pick in tables["picks"]},
-            slop_weights=SLOP_WEIGHTS,
-        )
-
-
-def _draw_brand_index(db: DuckDBPyConnection, renderer: Renderer, rankings: Sequence[Row]) -> Iterator[Files]:
-    stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
-    past_ids = listed(past["snapshot_id"] for ranking in rankings for past in ranking["history"])
-    past_rows = grouped(fetch(db, f"FROM snapshot_rankings WHERE snapshot_id IN ({past_ids})"), "snapshot_id")
-    for ranking in rankings:
-        tables = stages[ranking["snapshot_id"]]
-        rows = _with_evidence(ranking, tables)
-        history = [
-            past | {"scores": {row["item_id"]: row["score"] for row in past_rows[past["snapshot_id"]]}}
-            for past in ranking["history"]
-        ]
-        chart = history_chart(rows, history) if len(history) > 1 else None
-        yield _files(renderer, ranking, rows, tables, data_columns=["members"], history=history, chart=chart)
-
-
-def _with_evidence(ranking: Row, tables: dict[str, list[Row]]) -> list[Row]:
-    entries = {(entry["model"], entry["position"]): entry for entry in tables["parsed_entries"]}
-    picks = grouped(tables["picks"], "name")
-    scores = {score["name"]: score["score"] for score in tables["scores"]}
-    rows = []
-    for row in ranking["rows"]:
-        # In a merged row each model counts once, at its best rank.
-        votes: dict[str, Row] = {}
-        for pick in sorted(
-            (pick for name in row["members"] for pick in picks[name]), key=lambda p: p["rank"]
-        ):
-            entry = entries[pick["model"], pick["position"]]
-            votes.setdefault(pick["model"], pick | {"reason": entry["reasoning"] or entry["detail"]})
-        evidence = {
-            "votes": votes,
-            "appearances": len(votes),
-            "member_scores": [scores[m] for m in row["members"]],
+    def due_on(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> dict[str, date]:
+        """Imported answers have no schedule, unless their topic gives `refresh_days`."""
+        return {
+            ranking["snapshot_id"]: ranking["evaluated_at"].date() + interval(topic)
+            for ranking in rankings
+            if isinstance(topic := ranking["topic_file"], PanelTopic) and (topic.panel or topic.refresh_days)
         }
-        rows.append(row | evidence)
-    return rows
+
+    def methods_values(self, settings: Settings) -> Row:
+        return {"resamples": RESAMPLES, "rules": cast(PanelSettings, settings).rules.model_dump()}
+
+    def read(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Iterator[RankingPage]:
+        stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), self.stages)
+        return (self.page(ranking, stages[ranking["snapshot_id"]]) for ranking in rankings)
+
+    def page(self, ranking: Row, tables: Tables) -> RankingPage:
+        rows = _with_votes(ranking, tables)
+        shown = (
+            "rank",
+            "name",
+            "score",
+            *self.data_columns,
+            "appearances",
+            "rank_low",
+            "rank_high",
+            "item_id",
+        )
+        table = [
+            columns(row, *shown)
+            | columns(ranking, "completeness")
+            | columns(row, "previous_rank", "within_noise")
+            for row in rows
+        ]
+        votes = [
+            columns(row, "item_id") | columns(vote, "model", "rank", "raw_name", "weight", "contribution")
+            for row in rows
+            for vote in row["votes"].values()
+        ]
+        details = {"votes": votes, **columns(ranking, "grade", "normalisation_state")}
+        return RankingPage(rows, evidence_values(ranking, tables), table, details)
 
 
-def _places(ranking: Row, tables: dict[str, list[Row]]) -> dict[str, Row]:
-    """Each item's newest look-up. One under the item's own name comes before one under another spelling."""
-    lookups = {lookup["name"]: lookup for lookup in ranking["lookups"]}
-    spellings = [(row["raw_name"], row["canonical_name"]) for row in tables["normalised_names"]]
-    meant = items_meant(list(lookups), spellings, None) if lookups else {}
-    pairs = sorted((name == item, name, item) for name, items in meant.items() for item in items)
-    return {item: lookups[name] for _, name, item in pairs}
+def model_behind(label: str) -> str:
+    """The model's name, without any ending that numbers a run."""
+    return _RUN.sub("", label)
 
 
-def _files(
-    renderer: Renderer,
-    ranking: Row,
-    rows: list[Row],
-    tables: dict[str, list[Row]],
-    data_columns: Sequence[str],
-    **more: object,
-) -> Files:
-    folder, language, replies = ranking["folder"], ranking["language"], tables["raw_responses"]
+def _result(reply: Row) -> str:
+    by_cause = (result for result, causes in _RESULT_OF_CAUSE.items() if re.search(causes, reply["cause"]))
+    return reply["result"] or ("picks" if reply["usable"] else next(by_cause, "error"))
+
+
+def evidence_values(ranking: Row, tables: Tables) -> Row:
+    """What the templates in this folder are given. An excluded answer's words are not among it."""
+    changing = ranking["changing"] or {}
+    hidden = {"text": "", "citations": None, "cause": EXCLUDED, "result": "excluded"}
+    replies = [
+        reply
+        | (
+            hidden
+            if reply["reply_id"] in changing.get("excluded", ()) or reply["cause"] == EXCLUDED
+            else {"result": _result(reply)}
+        )
+        for reply in tables["raw_responses"]
+    ]
+    voters = [reply for reply in replies if reply["usable"]]
     merges = {
         (row["raw_name"], row["canonical_name"]): row
         for row in tables["normalised_names"]
         if row["raw_name"] != row["canonical_name"]
     }
-    shown = {
-        **tables,
-        "ranking": ranking,
-        "rows": rows,
-        "voters": [reply for reply in replies if reply["usable"]],
+    return tables | {
+        "raw_responses": replies,
+        "voters": voters,
+        "distinct_models": len({model_behind(voter["model"]) for voter in voters}),
+        "left_out": changing.get("left_out", 0),
         "replies": grouped(replies, "model"),
         "entries": grouped(tables["parsed_entries"], "model"),
         "merges": list(merges.values()),
         "flagged": list(grouped(tables["flagged_entries"], "name", "flag").values()),
     }
-    table = [
-        columns(
-            row, "rank", "name", "score", *data_columns, "appearances", "rank_low", "rank_high", "item_id"
-        )
-        | columns(ranking, "completeness")
-        for row in rows
-    ]
-    votes = [
-        columns(row, "item_id") | columns(vote, "model", "rank", "raw_name", "weight", "contribution")
-        for row in rows
-        for vote in row["votes"].values()
-    ]
-    page = f"{ranking['method']}/ranking.html"
-    return (
-        renderer.draw(
-            page, f"{folder}/index.html", language, **shown, **more, json_ld=describe(ranking, rows)
-        )
-        | renderer.draw("panel/evidence.html", f"{folder}/replies.html", language, **shown)
-        | data_files(ranking, table, votes=votes, **columns(ranking, "grade", "normalisation_state"))
-    )
+
+
+def _with_votes(ranking: Row, tables: Tables) -> list[Row]:
+    entries = {(entry["model"], entry["position"]): entry for entry in tables["parsed_entries"]}
+    picks, spellings = grouped(tables["picks"], "name"), grouped(tables["normalised_names"], "canonical_name")
+    scores = {score["name"]: score for score in tables["scores"]}
+    rows = []
+    for row in ranking["rows"]:
+        members = row["members"]
+        # In a merged row each model counts once, at its best rank.
+        votes: dict[str, Row] = {}
+        for pick in sorted((pick for name in members for pick in picks[name]), key=lambda pick: pick["rank"]):
+            entry = entries[pick["model"], pick["position"]]
+            votes.setdefault(pick["model"], pick | {"reason": entry["reasoning"] or entry["detail"]})
+        evidence = {
+            "votes": votes,
+            "appearances": len(votes),
+            "member_scores": [scores[name]["score"] for name in members],
+            "spellings": list(
+                {each["raw_name"]: each for name in members for each in spellings[name]}.values()
+            ),
+        }
+        rows.append(scores[members[0]] | row | evidence)
+    return rows

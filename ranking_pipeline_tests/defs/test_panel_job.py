@@ -10,6 +10,7 @@ from ranking_pipeline.defs.partitions import PARTITIONS_NAME, sync_partitions, t
 from ranking_pipeline.defs.publishing import record_is_ahead
 from ranking_pipeline.defs.resources import RunOptions, run_config
 from ranking_pipeline.panel.brand_index import scoring
+from ranking_pipeline.publish.site import build
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.homes import (
     add_answers,
@@ -116,6 +117,8 @@ def test_sensors_follow_the_topic_files_and_the_record(home, instance):
     assert sorted(instance.get_dynamic_partitions(PARTITIONS_NAME)) == ["brands__zh", "pizza__en"]
     assert isinstance(tick(record_is_ahead), dg.RunRequest)
     run(home, instance, "publishing", only="published_rankings")
+    assert isinstance(tick(record_is_ahead), dg.RunRequest), "the warehouse is ahead of the site"
+    build(home)
     assert isinstance(tick(record_is_ahead), dg.SkipReason)
 
 
@@ -125,8 +128,11 @@ def test_a_new_link_or_editor_is_published_once(home, instance):
     context = dg.build_sensor_context(instance=instance, resources={"options": options})
 
     def publishes():
-        return [isinstance(record_is_ahead(context), dg.RunRequest) for _ in range(2)]
+        before = isinstance(record_is_ahead(context), dg.RunRequest)
+        build(home)
+        return [before, isinstance(record_is_ahead(context), dg.RunRequest)]
 
+    assert publishes() == [True, False]
     assert publishes() == [False, False]
     (home.root / "settings.toml").write_text('[site]\neditor = "The desk"\n')
     assert publishes() == [True, False]

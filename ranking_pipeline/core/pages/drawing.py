@@ -1,16 +1,24 @@
 """Fills templates. All text is escaped, and every link within the site is relative, so it opens from disk."""
 
 import re
-from functools import cache, lru_cache
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache, partial
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+import duckdb
+from jinja2 import Environment, StrictUndefined, Template
+from jinja2.environment import TemplateModule
 from rich.console import Console
 from rich.text import Text
 
 from ranking_pipeline.core.config.site import SiteSettings
 from ranking_pipeline.core.config.translated import Translated, in_language
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.method import all_methods
+from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.folders import template_loader
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.plain_text import for_terminal
@@ -20,27 +28,45 @@ from ranking_pipeline.core.rounding import rounded
 class Renderer:
     def __init__(self, site: SiteSettings) -> None:
         self.site = site
-
-    def site_in(self, language: str) -> dict[str, Any]:
-        texts = {
-            key: in_language(value, language) for key, value in self.site if isinstance(value, Translated)
-        }
-        return dict(self.site) | texts
+        self._site_in: dict[str, dict[str, Any]] = {}
 
     def draw(self, template: str, path: str, language: str, /, **values: Any) -> dict[str, bytes]:
+        with named_on_failure(path):
+            loaded, values = self._prepare(template, path, language, values)
+            return {path: printable(loaded.render(values)).encode()}
+
+    def blocks(self, template: str, path: str, language: str, /, **values: Any) -> TemplateModule:
+        """What a template sets at its top level. Any page in the same folder as `path` can show it."""
+        with named_on_failure(path):
+            loaded, values = self._prepare(template, path, language, values)
+            return loaded.make_module(values)
+
+    def _prepare(
+        self, template: str, path: str, language: str, values: dict[str, Any]
+    ) -> tuple[Template, dict[str, Any]]:
         root, interface = "../" * path.count("/"), interface_language(language)
-        text = (
-            _environment(interface)
-            .get_template(template)
-            .render(
-                values,
-                site=self.site_in(interface),
-                path=path,
-                root=root,
-                general=root + general_folder(interface),
-            )
-        )
-        return {path: printable(text).encode()}
+        if interface not in self._site_in:
+            self._site_in[interface] = {
+                key: in_language(value, interface) if isinstance(value, Translated) else value
+                for key, value in self.site
+            }
+        where = {"path": path, "root": root, "general": root + general_folder(interface)}
+        return _environment(interface).get_template(template), values | where | {
+            "site": self._site_in[interface]
+        }
+
+
+@contextmanager
+def named_on_failure(path: str) -> Iterator[None]:
+    """Whatever goes wrong in drawing a page, the message says which page it was."""
+    try:
+        yield
+    except (UserError, duckdb.IOException, duckdb.FatalException):
+        raise
+    except Exception as error:
+        raise UserError(
+            f"The page {path} could not be drawn, so the site is as it was: {type(error).__name__}: {error}"
+        ) from error
 
 
 def printable(text: str) -> str:
@@ -71,6 +97,11 @@ def percent(share: float, places: int = 0) -> str:
 @lru_cache(maxsize=1 << 10)
 def anchor(model: str) -> str:
     return f"model-{digest(model)[:10]}"
+
+
+def urn(name: str) -> str:
+    """An id for a feed, which is the same whenever the name is."""
+    return uuid.uuid5(uuid.NAMESPACE_URL, name).urn
 
 
 def is_web_address(text: str | None) -> bool:
@@ -105,9 +136,16 @@ def _environment(language: str) -> Environment:
         "measure": wording.measure,
         "comma": wording.phrase(", ", "、"),
         "general_folder": general_folder,
+        "addresses": addresses,
+        "method_menu": [
+            (page, wording.phrase(*label))
+            for method in all_methods()
+            for page, *label in method.site.PAGES.menu
+        ],
     }
-    environment.filters |= {each.__name__: each for each in (fixed, short, percent, anchor, wrapped)}
+    environment.filters |= {each.__name__: each for each in (fixed, short, percent, anchor, urn, wrapped)}
     environment.filters |= {"day": wording.day, "month": wording.month, "in_script": wording.in_script}
+    environment.filters |= {"local": partial(in_language, language=language), "interface": interface_language}
     environment.tests |= {"web_address": is_web_address, "email_address": is_email_address}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     return environment

@@ -29,6 +29,11 @@ def files_named(name: str) -> list[Path]:
     return [folder / name for folder in folders if (folder / name).is_file()]
 
 
+def folders_with_template(name: str) -> list[str]:
+    """The prefixes of the folders that have this template of their own."""
+    return [folder.name for folder in _method_folders() if (folder / "templates" / name).is_file()]
+
+
 def template_loader() -> BaseLoader:
     """`base.html` is the frame's. `<method>/item.html` is the method's own, or else from a folder above."""
     searched = {folder.name: [folder] for folder in _method_folders()}

@@ -4,7 +4,7 @@ The frame finds the published evaluations and decides which pages are stale. It 
 movements, the downloads, the feed and the search entries from the ranking's rows. The method reads the
 evidence behind those rows, and keeps these templates in its folder's `templates/`:
 
-- `ranking.html` extends nothing. It sets `byline`, `notices`, `contents`, `table` and `sections` with
+- `ranking.html` extends nothing. It sets `byline`, `notices`, `contents`, `main` and `sections` with
   `{% set %}` blocks, and the frame places them on the current page and on the evaluation's lasting page.
 - `evidence.html` extends `base.html`, and shows the replies or records behind one evaluation.
 - `item.html` is the evidence on an item's page. It is also given the item's `row`.
@@ -41,8 +41,18 @@ class RankingPage:
     details: Row = field(default_factory=dict)
     # Questions and answers for the JSON-LD, in the page's order.
     questions: Sequence[tuple[str, str]] = ()
-    # The day on which a refresh is due. After it, the page says that it is overdue.
-    due_on: date | None = None
+
+
+@dataclass(frozen=True)
+class GeneralFacts:
+    """What the frame knows of the whole site. Templates show a text in their language with `|local`."""
+
+    settings: Settings
+    languages: Sequence[str]
+    # By topic.
+    notices: Mapping[str, str | Mapping[str, str]]
+    # By the category's name in the warehouse.
+    categories: Mapping[str, Mapping[str, str]]
 
 
 class MethodPages(ABC):
@@ -70,6 +80,10 @@ class MethodPages(ABC):
         """By evaluation id, whatever its pages show that can change while its snapshot stands."""
         return {}
 
+    def due_on(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Mapping[str, date]:
+        """By snapshot id, the day on which a refresh is due. After it, the page says that it is overdue."""
+        return {}
+
     def noise(self, db: DuckDBPyConnection, snapshot_ids: Sequence[str]) -> Mapping[tuple[str, str], bool]:
         """By snapshot and item, whether a change is noise, for a method that has no rank intervals."""
         return {}
@@ -78,9 +92,7 @@ class MethodPages(ABC):
         """What its section of the Methods page is given."""
         return {}
 
-    def general_parts(
-        self, db: DuckDBPyConnection, settings: Settings, languages: Sequence[str]
-    ) -> Iterable[Part]:
+    def general_parts(self, db: DuckDBPyConnection, facts: GeneralFacts) -> Iterable[Part]:
         """Its pages that belong to no one ranking."""
         return ()
 

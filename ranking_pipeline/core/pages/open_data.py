@@ -12,15 +12,15 @@ from ranking_pipeline.core.plain_text import for_spreadsheet
 _ABOUT = ("question", "method", "evaluated_at", "evaluation_id", "snapshot_id", "notice")
 
 
-def data_files(ranking: Row, rows: Sequence[Row], **more: object) -> Files:
-    """`more` goes into the JSON alone, since it has no place in a table of items."""
+def data_files(ranking: Row, rows: Sequence[Row], details: Row) -> Files:
+    """`details` go into the JSON alone, since they have no place in a table of items."""
     which = {key: ranking[key] for key in ("topic", "language")}
     about = {key: ranking[key] for key in _ABOUT} | {"evaluated_at": f"{ranking['evaluated_at']:%FT%TZ}"}
     hashed = {"content_hash": ranking["content_hash"], "editor_approved": ranking["approval"] is not None}
-    document = json.dumps(which | about | hashed | {"rows": rows} | more, ensure_ascii=False, default=str)
+    document = json.dumps(which | about | hashed | {"rows": rows} | details, ensure_ascii=False, default=str)
     return {
-        f"{ranking['folder']}/ranking.csv": _as_csv([which | row | about for row in rows]),
-        f"{ranking['folder']}/ranking.json": document.encode(),
+        f"{ranking['folder']}/{ranking['download']}.csv": _as_csv([which | row | about for row in rows]),
+        f"{ranking['folder']}/{ranking['download']}.json": document.encode(),
     }
 
 
@@ -31,7 +31,7 @@ def columns(row: Row, *names: str) -> Row:
 def _as_csv(rows: Sequence[Row]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, rows[0]))
+    writer.writerow(map(_cell, rows[0] if rows else ()))
     writer.writerows(map(_cell, row.values()) for row in rows)
     # Without the mark, Excel reads Chinese and accents as another encoding.
     return text.getvalue().encode("utf-8-sig")

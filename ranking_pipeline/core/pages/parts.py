@@ -19,16 +19,25 @@ class Part:
 
     inputs: object
     draw: Drawer
+    # What the drawer is given in place of `inputs`, where those are only a fingerprint of it.
+    subject: object = None
 
 
-def general_page(template: str, page: str, languages: Sequence[str], **values: Any) -> Iterator[Part]:
+def single_page(template: str, path: str, language: str, /, **values: Any) -> Part:
+    """A page that shows nothing but these values."""
+    return Part((template, path, language, values), _draw_single_pages)
+
+
+def general_page(template: str, page: str, languages: Sequence[str], /, **values: Any) -> Iterator[Part]:
     """A page that belongs to no one ranking, in each of the site's languages."""
     for language in languages:
-        yield Part((template, page, language, values | {"languages": languages}), _draw_general_pages)
+        yield single_page(
+            template, general_folder(language) + page, language, page=page, languages=languages, **values
+        )
 
 
-def _draw_general_pages(
+def _draw_single_pages(
     db: DuckDBPyConnection, renderer: Renderer, pages: Sequence[tuple[str, str, str, dict[str, Any]]]
 ) -> Iterator[Files]:
-    for template, page, language, values in pages:
-        yield renderer.draw(template, general_folder(language) + page, language, page=page, **values)
+    for template, path, language, values in pages:
+        yield renderer.draw(template, path, language, **values)

@@ -40,6 +40,11 @@ def describe(ranking: Row, rows: Sequence[Row], questions: Sequence[tuple[str, s
     return {"@context": "https://schema.org", **({"@graph": [items, *faq]} if faq else items)}
 
 
+def require_match(files: Mapping[str, bytes]) -> None:
+    if found := mismatches(files):
+        raise StructuredDataError(found)
+
+
 def mismatches(files: Mapping[str, bytes]) -> list[str]:
     """The first difference on each page that has one."""
     found = []

@@ -43,7 +43,8 @@ class Wording:
         name, unit = self.term("measure", parts[1]), self.term("unit", parts[2])
         return self.phrase("{name} ({unit})", "{name}（{unit}）", name=name, unit=unit)
 
-    def day(self, when: date) -> Markup:
+    def day(self, when: date | str) -> Markup:
+        when = date.fromisoformat(when[:10]) if isinstance(when, str) else when
         text = f"{self.month(when)}{when.day}日" if self.chinese else f"{when.day} {self.month(when)}"
         return Markup('<time datetime="{:%Y-%m-%d}">{}</time>').format(when, text)
 

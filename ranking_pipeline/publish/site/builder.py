@@ -1,84 +1,195 @@
-"""Draws the parts whose inputs changed, checks them, and swaps the whole site in."""
+"""Finds what changed, draws only that, and swaps the whole site in.
+
+Work is skipped at two levels. A topic whose fingerprint is unchanged is not read at all: the general pages
+use the summary that was kept of it. Within a changed topic, a page is drawn only if its inputs changed.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.settings import Settings, load_settings
-from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.pages import structured_data
 from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.folders import design_hash
 from ranking_pipeline.core.pages.parts import Drawer, Files, Part
 from ranking_pipeline.core.pages.reading import Row
 from ranking_pipeline.core.queries import open_warehouse
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.measured.site import measured_parts
-from ranking_pipeline.panel.site import panel_parts
-from ranking_pipeline.publish.site.certificate_pages import certificate_parts, issued_certificates
-from ranking_pipeline.publish.site.folder import SiteFolder
+from ranking_pipeline.publish.site.folder import Draft, SiteFolder
 from ranking_pipeline.publish.site.general_pages import general_parts
-from ranking_pipeline.publish.site.rankings import published_rankings
+from ranking_pipeline.publish.site.overview import Overview, topic_file_hashes
+from ranking_pipeline.publish.site.rankings import read_topics
+from ranking_pipeline.publish.site.summaries import summary_of
+from ranking_pipeline.publish.site.topic_pages import EVALUATIONS_AT_ONCE, topic_parts
 
-PARTS_AT_ONCE = 200
+_SITE_NOTE, _DRAWN_FROM = "site.json", "drawn-from"
+
+# By each part's key, the size of each of its files.
+Manifest = dict[str, dict[str, int]]
 
 
 def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
-    """Brings `site/` up to the warehouse. Returns each file's path and size, and whether it was redrawn."""
-    settings = load_settings(home)
-    with Record(home).lock("site"), open_warehouse(home) as db:
-        look = digest(design_hash(), settings.site.model_dump())
-        parts = {digest(look, part.draw.__name__, part.inputs): part for part in _parts(home, db, settings)}
-        editions = SiteFolder(home)
-        editions.clear_others()
-        manifest = {} if from_scratch else editions.intact_parts()
-        stale = {key: part for key, part in parts.items() if key not in manifest}
-        if manifest.keys() != parts.keys():
+    """Brings `site/` up to the warehouse. Returns the path and size of each file that was drawn."""
+    with Record(home).lock("site"):
+        # This is taken first, so that whatever changes during the drawing leaves the site behind.
+        inputs, settings = _inputs(home), load_settings(home)
+        with open_warehouse(home) as db:
             try:
-                with editions.draft({key: files for key, files in manifest.items() if key in parts}) as draft:
-                    mismatches = []
-                    for key, files in _draw(db, Renderer(settings.site), stale):
-                        mismatches += structured_data.mismatches(files)
-                        draft.add(key, files)
-                    if mismatches:
-                        raise structured_data.StructuredDataError(mismatches)
+                with ExitStack() as swap:
+                    update = _Update(home, db, settings, swap, from_scratch)
+                    update.draw()
             except OSError as error:
                 raise UserError(f"{home.site} could not be drawn, and is as it was: {error}") from error
-            manifest = draft.manifest
-    rows = [
-        {"path": path, "bytes": size, "redrawn": key in stale}
-        for key, files in manifest.items()
-        for path, size in files.items()
-    ]
-    return sorted(rows, key=lambda row: (not row["redrawn"], row["path"]))
+        with suppress(OSError):
+            (SiteFolder(home).store / _DRAWN_FROM).write_text(inputs)
+    return [{"path": path, "bytes": size, "redrawn": True} for path, size in sorted(update.drawn.items())]
 
 
-def file_inputs(home: Home) -> str:
-    """A hash of what pages take straight from people's files, and not by way of the warehouse."""
-    links = {topic.id: topic.links for topic in load_topics(home).by_id.values() if topic.links}
-    return digest(load_settings(home).model_dump(include={"site", "rules", "measured"}), links)
+def site_is_behind(home: Home) -> bool:
+    """Whether `build` might change anything. It opens no database and parses no topic."""
+    if not home.warehouse.exists():
+        return False
+    folder = SiteFolder(home)
+    try:
+        return (folder.store / _DRAWN_FROM).read_text() != _inputs(home) or not _intact_note(folder)
+    except OSError:
+        return True
 
 
-def _parts(home: Home, db: DuckDBPyConnection, settings: Settings) -> Iterator[Part]:
-    certificates = issued_certificates(db)
-    rankings = published_rankings(home, db, certificates)
-    yield from panel_parts(home, db, rankings)
-    yield from measured_parts(rankings)
-    yield from certificate_parts(home, certificates, rankings)
-    yield from general_parts(db, settings, rankings, certificates)
+def files_on_site(home: Home) -> int:
+    note = SiteFolder(home).note(_SITE_NOTE)
+    return sum([*map(len, note["general"].values()), *(topic["files"] for topic in note["topics"].values())])
 
 
-def _draw(
-    db: DuckDBPyConnection, renderer: Renderer, parts: Mapping[str, Part]
-) -> Iterator[tuple[str, Files]]:
-    by_drawer = defaultdict[Drawer, list[str]](list)
-    for key, part in parts.items():
-        by_drawer[part.draw].append(key)
-    for draw, keys in by_drawer.items():
-        for start in range(0, len(keys), PARTS_AT_ONCE):
-            batch = keys[start : start + PARTS_AT_ONCE]
-            yield from zip(batch, draw(db, renderer, [parts[key].inputs for key in batch]), strict=True)
+def _inputs(home: Home) -> str:
+    """The day is among them, since a refresh becomes overdue by itself."""
+    files = [home.warehouse, home.root / "settings.toml"]
+    return digest(design_hash(), clock.now().date(), list(map(_version, files)), topic_file_hashes(home))
+
+
+def _version(file: Path) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = file.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
+def _intact_note(folder: SiteFolder) -> Row | None:
+    """The site's note, if the general pages and current rankings are all there. No other file is checked."""
+    note: Row | None = folder.note(_SITE_NOTE)
+    if note is None:
+        return None
+    watched = [*note["general"].values(), *(topic["current"] for topic in note["topics"].values())]
+    return note if all(map(folder.holds, watched)) else None
+
+
+class _Update:
+    def __init__(
+        self, home: Home, db: DuckDBPyConnection, settings: Settings, swap: ExitStack, from_scratch: bool
+    ) -> None:
+        self.home, self.db, self.settings, self.swap = home, db, settings, swap
+        self.folder, self.renderer = SiteFolder(home), Renderer(settings.site)
+        self.look = digest(design_hash(), [getattr(value, "given", value) for _, value in settings.site])
+        kept = None if from_scratch else _intact_note(self.folder)
+        self.from_scratch = not kept or kept["look"] != self.look
+        self.before: Row = kept if kept and not self.from_scratch else {"topics": {}, "general": {}}
+        self.drawn: dict[str, int] = {}
+
+    @cached_property
+    def draft(self) -> Draft:
+        """It is opened on first use, so a publication that changes nothing touches nothing."""
+        return self.swap.enter_context(self.folder.draft(from_scratch=self.from_scratch))
+
+    def draw(self) -> None:
+        overview, known = Overview(self.home, self.db), self.before["topics"]
+        topics = {topic: known[topic] for topic in known if overview.is_unchanged(topic, known[topic])}
+        for topic in known.keys() - overview.evaluations.keys():
+            self._replace_topic(topic, {})
+        changed = {topic: count for topic, count in overview.evaluations.items() if topic not in topics}
+        for batch in _batches(changed):
+            topics |= self._draw_topics(overview, batch)
+        summaries = {topic: topics[topic]["summary"] for topic in sorted(topics)}
+        parts = _by_key(general_parts(self.home, self.db, self.settings, overview, summaries))
+        general = self._draw_missing(parts, self.before["general"])
+        self._remove_unused(self.before["general"], general)
+        note = {"look": self.look, "topics": topics, "general": general}
+        if note != self.before:
+            self.draft.keep_note(_SITE_NOTE, note)
+
+    def _draw_topics(self, overview: Overview, batch: list[str]) -> dict[str, Row]:
+        topics = read_topics(self.home, self.db, overview, batch)
+        parts = {topic.id: _by_key(topic_parts(topic, overview)) for topic in topics}
+        manifest = self._draw_missing(
+            {key: part for own in parts.values() for key, part in own.items()},
+            {key: files for topic in batch for key, files in self._manifest_of(topic).items()},
+        )
+        notes = {}
+        for topic in topics:
+            own = {key: manifest[key] for key in parts[topic.id]}
+            self._replace_topic(topic.id, own)
+            current = [files for files in own.values() if any(f.endswith("/index.html") for f in files)]
+            summary = summary_of(topic)
+            notes[topic.id] = {
+                "summary": summary,
+                "files": sum(map(len, own.values())),
+                "fingerprint": overview.fingerprint(topic.id, summary),
+                "current": {path: size for files in current for path, size in files.items()},
+            }
+        return notes
+
+    def _manifest_of(self, topic: str) -> Manifest:
+        return (topic in self.before["topics"] and self.folder.note(_note_of(topic))) or {}
+
+    def _replace_topic(self, topic: str, manifest: Manifest) -> None:
+        if manifest != (before := self._manifest_of(topic)):
+            self._remove_unused(before, manifest)
+            self.draft.keep_note(_note_of(topic), manifest or None)
+
+    def _remove_unused(self, before: Manifest, after: Manifest) -> None:
+        gone = {path for key in before.keys() - after.keys() for path in before[key]}
+        if unused := gone - {path for key in after.keys() - before.keys() for path in after[key]}:
+            self.draft.remove(unused)
+
+    def _draw_missing(self, parts: Mapping[str, Part], known: Manifest) -> Manifest:
+        manifest = {key: known[key] for key in parts if key in known}
+        for key, files in self._draw({key: part for key, part in parts.items() if key not in known}):
+            self.draft.add(files)
+            manifest[key] = {path: len(data) for path, data in files.items()}
+            self.drawn |= manifest[key]
+        return manifest
+
+    def _draw(self, parts: Mapping[str, Part]) -> Iterator[tuple[str, Files]]:
+        by_drawer = defaultdict[Drawer, list[str]](list)
+        for key, part in parts.items():
+            by_drawer[part.draw].append(key)
+        for draw, keys in by_drawer.items():
+            inputs = [parts[key].subject or parts[key].inputs for key in keys]
+            yield from zip(keys, draw(self.db, self.renderer, inputs), strict=True)
+
+
+def _by_key(parts: Iterable[Part]) -> dict[str, Part]:
+    return {digest(part.draw.__name__, part.inputs)[:24]: part for part in parts}
+
+
+def _note_of(topic: str) -> str:
+    return f"topics/{digest(topic)[:24]}.json"
+
+
+def _batches(evaluations: Mapping[str, int]) -> Iterator[list[str]]:
+    """Topics in groups of a bounded number of evaluations, so that memory does not grow with the site."""
+    batch, size = list[str](), 0
+    for topic, count in evaluations.items():
+        batch.append(topic)
+        if (size := size + count) >= EVALUATIONS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,110 +1,143 @@
 """The pages that belong to no one ranking, in English and in each script of Chinese that a ranking uses."""
 
-from collections.abc import Iterator, Sequence
-from importlib.resources import files
-from typing import cast
+import heapq
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.config.settings import Settings
+from ranking_pipeline.core.config.translated import in_language
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import all_methods
+from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.drawing import Renderer, general_folder
+from ranking_pipeline.core.pages.folders import files_named, folders_with_template
+from ranking_pipeline.core.pages.method_pages import GeneralFacts
 from ranking_pipeline.core.pages.open_data import columns
-from ranking_pipeline.core.pages.parts import Files, Part
+from ranking_pipeline.core.pages.parts import Files, Part, general_page, single_page
 from ranking_pipeline.core.pages.reading import Row, grouped
 from ranking_pipeline.core.pages.wording import interface_language
 from ranking_pipeline.core.queries import fetch
-from ranking_pipeline.measured.agents.rules import RULES
-from ranking_pipeline.measured.topic import MeasuredSettings
-from ranking_pipeline.panel.rules.uncertainty import RESAMPLES
-from ranking_pipeline.panel.topic import PanelSettings
-from ranking_pipeline.publish.site.certificate_pages import verify_values
+from ranking_pipeline.publish.site.certificate_pages import certificate_parts, verify_values
+from ranking_pipeline.publish.site.overview import LISTED_ON_ITEM_PAGE, Overview
 
-CARD_ROWS = 3
 LOGGED_CHANGES = 500
+FEED_LENGTH = 50
 
-_LEADERBOARD = """
-    SELECT *, rank() OVER (PARTITION BY scope, scope_value ORDER BY accuracy DESC) AS rank
-    FROM model_leaderboard ORDER BY scope DESC, scope_value, rank, model
-"""
-_LEADERBOARD_NOTICES = """
-    SELECT notice, count(*) AS topics FROM topics
-    WHERE notice <> '' AND topic IN (SELECT topic FROM published_snapshots WHERE method = 'consensus')
-    GROUP BY notice ORDER BY notice
-"""
-_CORRECTIONS = """
-    SELECT corrections.*, notice FROM corrections LEFT JOIN topics USING (topic)
-    ORDER BY corrected_at DESC, topic, kind, subject, other, old_value
-"""
+_STATIC = Path(__file__).with_name("static")
+_CORRECTIONS = "FROM corrections ORDER BY corrected_at DESC, topic, kind, subject, other, old_value"
 _PANEL_CHANGES = f"""
-    SELECT panel_changes.*, notice FROM panel_changes JOIN topics USING (topic)
+    FROM panel_changes
     QUALIFY dense_rank() OVER (ORDER BY evaluated_at DESC, evaluation_id) <= {LOGGED_CHANGES + 1}
     ORDER BY evaluated_at DESC, evaluation_id, change, model
 """
 
 
 def general_parts(
-    db: DuckDBPyConnection, settings: Settings, rankings: Sequence[Row], certificates: Sequence[Row]
+    home: Home, db: DuckDBPyConnection, settings: Settings, overview: Overview, summaries: Mapping[str, Row]
 ) -> Iterator[Part]:
-    changes = list(grouped(fetch(db, _PANEL_CHANGES), "evaluation_id").values())
-    cards = [_card(ranking) for ranking in rankings]
+    whole = [
+        card | columns(each, "notice", "category") for each in summaries.values() for card in each["cards"]
+    ]
+    cards = [{key: card[key] for key in card if key not in ("names", "changes")} for card in whole]
+    languages = sorted(
+        {"en", *(interface_language(row["language"]) for row in [*cards, *overview.certificates])}
+    )
+    # A retired topic has no summary, and keeps the notice that the warehouse has.
+    notices = {row["topic"]: row["notice"] for row in fetch(db, "SELECT topic, notice FROM topics")}
+    notices |= {topic: summary["notice"] for topic, summary in summaries.items()}
+    categories = _categories(cards)
+    standing = [card for card in cards if not card["withdrawn"]]
+    changes = _newest_changes(whole)
+    panel_changes = list(grouped(_with_notices(fetch(db, _PANEL_CHANGES), notices), "evaluation_id").values())
     pages: dict[str, Row] = {
-        "index.html": {"cards": cards},
-        "data.html": {"cards": [card | {"top": None} for card in cards]},
-        "leaderboard.html": {
-            "leaderboard": fetch(db, _LEADERBOARD),
-            "notices": fetch(db, _LEADERBOARD_NOTICES),
-            "sources": [
-                columns(card, "folder", "question", "language")
-                for card in cards
-                if card["method"] == "consensus"
-            ],
-        },
-        "verify.html": {"certificates": certificates} | verify_values(db),
-        "corrections.html": {"corrections": fetch(db, _CORRECTIONS)},
+        "index.html": {"cards": grouped(cards, "group"), "categories": categories},
+        "data.html": {"cards": [card | {"top": None} for card in standing]},
+        "search.html": {},
+        "changes.html": {"changes": changes},
+        "feed.xml": {"changes": changes},
+        "verify.html": {"certificates": overview.certificates, **verify_values(db)},
+        "corrections.html": {"corrections": _with_notices(fetch(db, _CORRECTIONS), notices)},
         "panel-changes.html": {
-            "changes": changes[:LOGGED_CHANGES],
-            "truncated": len(changes) > LOGGED_CHANGES,
+            "changes": panel_changes[:LOGGED_CHANGES],
+            "truncated": len(panel_changes) > LOGGED_CHANGES,
         },
-        "methods.html": {
-            "resamples": RESAMPLES,
-            "quality_rules": RULES,
-            "rules": cast(PanelSettings, settings).rules.model_dump(),
-            "refresh_days": cast(MeasuredSettings, settings).measured.refresh_days,
-            "hold_above_share": cast(MeasuredSettings, settings).measured.hold_above_share,
-        },
+        "methods.html": _methods_values(settings),
     }
-    languages = sorted({"en", *(interface_language(row["language"]) for row in [*cards, *certificates])})
-    for language in languages:
-        for page, values in pages.items():
-            yield Part((page, language, values | {"languages": languages}), _draw_pages)
-    for file in files(__package__).joinpath("static").iterdir():
-        yield Part(file.name, _copy_static)
+    for page, values in pages.items():
+        yield from general_page(page, page, languages, **values)
+    facts = GeneralFacts(settings, languages, notices, categories)
+    for method in all_methods():
+        yield from method.site.PAGES.general_parts(db, facts)
+    yield from certificate_parts(home, overview.certificates, standing)
+    yield from _name_parts(overview, languages)
+    yield Part([_search_entry(card) for card in whole if not card["withdrawn"]], _draw_search_index)
+    yield from (Part(file.name, _copy_static) for file in sorted(_STATIC.iterdir()))
 
 
-def _card(ranking: Row) -> Row:
-    about = ("folder", "question", "language", "method", "category", "notice", "evaluated_at", "grade")
-    top = [columns(row, "rank", "name", "score") for row in ranking["rows"][:CARD_ROWS]]
-    tied = sum(row["rank"] == top[-1]["rank"] for row in ranking["rows"][CARD_ROWS:])
-    return columns(ranking, *about) | {
-        "top": top,
-        "more_tied": tied,
-        "interface": interface_language(ranking["language"]),
-    }
+def _with_notices(rows: list[Row], notices: Mapping[str, object]) -> list[Row]:
+    return [row | {"notice": notices.get(row["topic"], "")} for row in rows]
 
 
-def _draw_pages(
-    db: DuckDBPyConnection, renderer: Renderer, pages: Sequence[tuple[str, str, Row]]
-) -> Iterator[Files]:
-    for page, language, values in pages:
-        yield renderer.draw(
-            page.replace("leader", "consensus/leader"),
-            general_folder(language) + page,
-            language,
-            page=page,
-            **values,
+def _categories(cards: Sequence[Row]) -> dict[str, dict[str, str]]:
+    """Gives each card the `group` that it is listed in, and returns each group's name in each language.
+
+    Topics share a group when their categories are the same in English, so one can translate it for all.
+    """
+    names: dict[str, dict[str, str]] = {}
+    for card in cards:
+        category = card.pop("category")
+        card["group"] = in_language(category, "en")
+        names.setdefault(card["group"], {"en": card["group"]}).update(
+            {} if isinstance(category, str) else category
         )
+    return {group: names[group] for group in sorted(names, key=lambda name: (not name, name.lower(), name))}
+
+
+def _newest_changes(cards: Sequence[Row]) -> list[Row]:
+    entries = ((change, card) for card in cards for change in card["changes"])
+    newest = heapq.nlargest(
+        FEED_LENGTH, entries, key=lambda pair: (pair[0]["updated_at"], pair[0]["evaluated_at"])
+    )
+    return [change | columns(card, "folder", "question", "language", "notice") for change, card in newest]
+
+
+def _methods_values(settings: Settings) -> Row:
+    values = {
+        "methods": [method.name for method in all_methods()],
+        "sections": folders_with_template("methods_en.html"),
+    }
+    for method in all_methods():
+        values |= method.site.PAGES.methods_values(settings)
+    return values
+
+
+def _name_parts(overview: Overview, languages: Sequence[str]) -> Iterator[Part]:
+    for key, shared in overview.shared_names.items():
+        if len(shared["items"]) > LISTED_ON_ITEM_PAGE:
+            items = [[*item, overview.questions[item[0], item[1]]] for item in shared["items"]]
+            for language in languages:
+                path = general_folder(language) + addresses.name_page(key)
+                yield single_page("name.html", path, language, name=shared["name"], elsewhere=items)
+
+
+def _search_entry(card: Row) -> list[object]:
+    category = card["category"]
+    words = [card["topic"], *([category] if isinstance(category, str) else category.values())]
+    return [card["folder"], card["question"], card["language"], " ".join(words), card["names"]]
+
+
+def _draw_search_index(
+    db: DuckDBPyConnection, renderer: Renderer, indexes: Sequence[object]
+) -> Iterator[Files]:
+    # It is a script and not JSON, because a page that is opened from disk may not fetch a file.
+    for index in indexes:
+        yield {"search-index.js": f"const RANKINGS = {json.dumps(index, separators=(',', ':'))};\n".encode()}
 
 
 def _copy_static(db: DuckDBPyConnection, renderer: Renderer, names: Sequence[str]) -> Iterator[Files]:
+    """A method's `site.css` or `site.js` goes after the frame's."""
     for name in names:
-        yield {name: files(__package__).joinpath("static").joinpath(name).read_bytes()}
+        yield {name: b"\n".join(file.read_bytes() for file in files_named(name))}

@@ -1,65 +1,163 @@
-"""The published rankings, with all that is said about each and can change while its snapshot stands."""
+"""Reads the published evaluations of the topics that changed, with each row's movement."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.config.topics import load_topic
+from ranking_pipeline.core.config.translated import in_language
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.pages.reading import Row, grouped
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.pages import addresses
+from ranking_pipeline.core.pages.reading import Row, grouped, listed
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
+from ranking_pipeline.publish.site.marks import add_marks
+from ranking_pipeline.publish.site.overview import NAME_KEY, Overview
 
-_RANKINGS = """
-    WITH shown AS (
-        SELECT
-            snapshot_id,
-            list(
-                struct_pack(
-                    rank, name, score, members, item_id,
-                    rank_low, rank_high, first_share, first_changes_without
-                )
-                ORDER BY rank, lower(name), name
-            ) AS "rows"
-        FROM current_rankings GROUP BY snapshot_id
-    ),
-    approvals AS (
+_EVALUATIONS = """
+    WITH approvals AS (
         SELECT subject AS content_hash, min(struct_pack(who, decided_on)) AS approval
         FROM decisions WHERE kind = 'approve' GROUP BY subject
     )
-    SELECT evaluations.*, category, notice, content_hash, approval, "rows"
-    FROM shown
-    JOIN every_revision.evaluations AS evaluations USING (snapshot_id)
-    JOIN topics USING (topic)
-    JOIN (
-        SELECT snapshot_id, content_hash FROM snapshots
-        UNION ALL SELECT snapshot_id, content_hash FROM measured_snapshots
-    ) USING (snapshot_id)
+    SELECT evaluations.*, content_hash, approval
+    FROM published_snapshots AS published
+    JOIN every_revision.evaluations AS evaluations USING (snapshot_id, topic)
     LEFT JOIN approvals USING (content_hash)
-    ORDER BY category = '', lower(category), category, topic, language
+    WHERE published.topic IN ({topics}) AND evaluations.topic IN ({topics})
+    ORDER BY age DESC
+"""
+_ROWS = """
+    SELECT
+        snapshot_id, rank, name, score, members, item_id, {name_key} AS name_key,
+        rank_low, rank_high, first_share, first_changes_without
+    FROM (FROM snapshot_rankings WHERE snapshot_id IN ({snapshots}))
+    LEFT JOIN (FROM shown_intervals WHERE snapshot_id IN ({snapshots})) USING (snapshot_id, members)
+    ORDER BY rank, lower(name), name
+"""
+_TAKEN_DOWN = """
+    SELECT topic, language, label, evaluated_at, question, cause, correction, why, removed_at
+    FROM (SELECT evaluation_id, cause, correction, why, removed_at FROM taken_down WHERE topic IN ({topics}))
+    JOIN evaluations USING (evaluation_id)
+    ORDER BY evaluated_at, label
 """
 
 
-def published_rankings(home: Home, db: DuckDBPyConnection, certificates: Sequence[Row]) -> list[Row]:
-    issued = grouped(certificates, "evaluation_id")
-    rankings, topics = fetch(db, _RANKINGS), load_topics(home).by_id
-    for topic, editions in grouped(rankings, "topic").items():
-        for ranking in editions:
-            ranking["folder"] = f"rankings/{topic}/{ranking['language']}"
-            ranking["languages"] = [edition["language"] for edition in editions]
-            ranking["certificates"] = issued[ranking["evaluation_id"]]
-            ranking["links"] = _links(ranking["rows"], topics[topic].links if topic in topics else {})
-    return rankings
+@dataclass(frozen=True)
+class SiteTopic:
+    id: str
+    method: str
+    # Each is one text, or a text for each language.
+    notice: str | dict[str, str]
+    category: str | dict[str, str]
+    # By language, oldest first. A language may have only evaluations that were taken down.
+    rankings: dict[str, list[Row]]
+    taken_down: dict[str, list[Row]]
 
 
-def _links(rows: list[Row], links: Mapping[str, str]) -> dict[str, str]:
+def read_topics(
+    home: Home, db: DuckDBPyConnection, overview: Overview, ids: Sequence[str]
+) -> list[SiteTopic]:
+    evaluations = fetch(db, _EVALUATIONS.format(topics=listed(ids)))
+    snapshots = listed(row["snapshot_id"] for row in evaluations)
+    rows = grouped(fetch(db, _ROWS.format(snapshots=snapshots, name_key=NAME_KEY)), "snapshot_id")
+    published = grouped(
+        (row | {"rows": rows[row["snapshot_id"]]} for row in evaluations), "topic", "language"
+    )
+    down = grouped(fetch(db, _TAKEN_DOWN.format(topics=listed(ids))), "topic", "language")
+    topics = [_topic(home, overview, id_, published, down) for id_ in ids]
+    histories = [history for topic in topics for history in topic.rankings.values() if history]
+    add_marks(db, histories)
+    for method, rankings in grouped((row for history in histories for row in history), "method").items():
+        pages = method_named(method).site.PAGES
+        due = pages.due_on(db, [ranking for ranking in rankings if ranking["is_newest"]])
+        noise = pages.noise(db, [ranking["snapshot_id"] for ranking in rankings])
+        for ranking in rankings:
+            ranking["due_on"] = due.get(ranking["snapshot_id"])
+            ranking["overdue"] = bool(ranking["due_on"]) and ranking["due_on"] < overview.today
+            for row in ranking["rows"] if noise else ():
+                row["within_noise"] = noise.get((ranking["snapshot_id"], row["item_id"]))
+    return topics
+
+
+def _topic(
+    home: Home,
+    overview: Overview,
+    id_: str,
+    published: Mapping[tuple[str, str], list[Row]],
+    down: Mapping[tuple[str, str], list[Row]],
+) -> SiteTopic:
+    stored, file = overview.topics[id_], _topic_file(home, id_)
+    languages = [each for each in sorted(stored["languages"]) if published[id_, each] or down[id_, each]]
+    topic = SiteTopic(
+        id_,
+        stored["method"],
+        notice=file.notice.given if file else stored["notice"],
+        category=file.category.given if file else stored["category"],
+        rankings={language: published[id_, language] for language in languages},
+        taken_down={language: down[id_, language] for language in languages},
+    )
+    certificates = grouped(overview.certificates_of[id_], "evaluation_id")
+    newest = [history[-1] for history in topic.rankings.values() if history]
+    links = {spelling_key(name): address for name, address in file.links.items()} if file else {}
+    for language, history in topic.rankings.items():
+        for ranking in history:
+            is_newest, evaluation = ranking is history[-1], ranking["evaluation_id"]
+            ranking |= addresses.of_evaluation(
+                ranking, method_named(ranking["method"]).site.PAGES.evidence_name
+            )
+            ranking |= {
+                "notice": in_language(topic.notice, language),
+                "category": in_language(topic.category, language),
+                "languages": languages,
+                "is_newest": is_newest,
+                "others": [other for other in newest if is_newest and other is not ranking],
+                "certificates": certificates[evaluation],
+                "links": _links(ranking["rows"], links),
+                "changing": overview.changing[id_].get(evaluation),
+                "topic_file": file,
+            }
+        for before, ranking in pairwise([None, *history]):
+            assert ranking is not None
+            _add_movement(ranking, before)
+    return topic
+
+
+def _topic_file(home: Home, topic: str) -> TopicBase | None:
+    """A file that does not load is reported by the publisher. What the warehouse has of it then stands."""
+    with suppress(UserError):
+        return load_topic(home, topic)
+    return None
+
+
+def _add_movement(ranking: Row, previous: Row | None) -> None:
+    earlier = {row["item_id"]: row for row in previous["rows"]} if previous else {}
+    for row in ranking["rows"]:
+        before = earlier.pop(row["item_id"], None)
+        row["page"] = addresses.item_page(row["item_id"])
+        row["previous_rank"] = before["rank"] if before else None
+        row["move"] = before["rank"] - row["rank"] if before else None
+        row["within_noise"] = _within_noise(row, before) if before else None
+    ranking |= {"previous": previous, "dropped": list(earlier.values())}
+
+
+def _within_noise(row: Row, before: Row) -> bool | None:
+    """As in the view `rank_history`: either rank lies in the other's interval."""
+    if row["rank_low"] is None or before["rank_low"] is None:
+        return None
+    return any(a["rank_low"] <= b["rank"] <= a["rank_high"] for a, b in ((row, before), (before, row)))
+
+
+def _links(rows: list[Row], by_spelling: Mapping[str, str]) -> dict[str, str]:
     """Affiliate links by item. They are joined here, after every score and hash is fixed."""
-    if not links:
-        return {}
-    by_key = {spelling_key(name): address for name, address in links.items()}
     return {
-        row["item_id"]: by_key[key]
-        for row in rows
+        row["item_id"]: by_spelling[key]
+        for row in (rows if by_spelling else ())
         for key in map(spelling_key, [*row["members"], row["name"]])
-        if key in by_key
+        if key in by_spelling
     }

@@ -94,7 +94,8 @@ def test_sliders_rank_again_as_the_method_would_and_the_state_changes_the_cost(p
     published, rows = shown(page), document(sample_home, FRIDGES)["rows"]
     energy = page.get_by_role("slider", name="Electricity use")
     energy.press("Home")
-    largest = max(row["value: volume_ft3"] for row in rows)
+    volume = document(sample_home, FRIDGES)["criteria"][1]
+    largest = volume["weight"] * rows[0]["value: volume_ft3"] / rows[0]["points: volume_ft3"]
     volumes = {row["name"]: row["value: volume_ft3"] for row in rows}
     assert shown(page) != published
     for rank, name, score in shown(page):
@@ -122,7 +123,7 @@ def test_a_certificate_is_found_by_its_number_however_it_is_typed(page, drawn):
     field = page.get_by_label("Certificate number")
     field.fill("../../index")
     field.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("No certificate here has that number")
+    expect(page.get_by_role("status").first).to_contain_text("No certificate here has that number")
     field.fill(f" {number.lower().replace('-', ' ')} ")
     field.press("Enter")
     expect(page.locator("h1")).to_have_text("Tesla")

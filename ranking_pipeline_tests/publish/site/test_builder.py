@@ -51,11 +51,10 @@ while os.fork():
         os._exit(0)
     print(*(file.read_text() for file in sorted(Path(sys.argv[1], "site").iterdir())), flush=True)
     left += 1
-editions = SiteFolder(Home(Path(sys.argv[1])))
-editions.clear_others()
+folder = SiteFolder(Home(Path(sys.argv[1])))
 sys.addaudithook(count)
-with editions.draft({"kept": {"a": 4}}) as draft:
-    draft.add("changed", {"b": b"new", "c": b"new"})
+with folder.draft(from_scratch=False) as draft:
+    draft.add({"b": b"new", "c": b"new"})
 os._exit(0)
 """
 
@@ -91,9 +90,9 @@ def test_a_revision_that_waits_is_not_shown_until_it_is_approved(home):
     write_topic(home, "pizza", **PIZZA, approval="editor")
     write_review(home, "flags.csv", "topic,name,flag\npizza,La Nova,closed\n")
     score_and_publish(home)
-    assert PAGE not in redrawn(home)
-    build(home, from_scratch=True)
-    assert "1 La Nova 19 + 13.375 + 8" in text(home, PAGE)
+    build(home)
+    assert "An editor flagged an item in it. The corrected result awaits approval." in text(home, PAGE)
+    assert not [path for path, data in contents(home).items() if b"La Nova" in data]
     ((waiting,),) = query(home, "SELECT content_hash FROM snapshot_status WHERE status = 'waiting'")
     write_review(home, "approvals.csv", f"topic,content_hash,who\npizza,{waiting},the desk\n")
     publish(home)
@@ -166,12 +165,12 @@ def test_a_full_disk_leaves_the_last_site_up(home, monkeypatch):
     with pytest.raises(UserError, match=r"is as it was.*No space left"):
         build(home, from_scratch=True)
     assert contents(home) == whole
-    assert len(list(home.root.glob(".site/*"))) == 1
+    assert len(list(home.root.glob(".site/*/public"))) == 2
 
 
 def test_the_site_is_whole_whichever_step_a_kill_comes_before(tmp_path):
-    with SiteFolder(Home(tmp_path)).draft({}) as draft:
-        draft.add("all", {"a": b"kept", "b": b"old"})
+    with SiteFolder(Home(tmp_path)).draft(from_scratch=True) as draft:
+        draft.add({"a": b"kept", "b": b"old"})
     done = subprocess.run([sys.executable, "-c", DIES, tmp_path], capture_output=True, text=True)
     seen = done.stdout.splitlines()
     assert len(seen) > 8, done.stderr
@@ -188,6 +187,6 @@ def test_serve_previews_on_loopback_and_follows_a_swap(home):
                 write_settings(home, site={"title": "Another title"})
                 build(home)
                 assert "Another title" in client.get(PAGE).text
-                assert client.get("/%2e%2e/manifest.json").status_code == 404
+                assert client.get("/%2e%2e/notes/site.json").status_code == 404
         finally:
             server.terminate()

@@ -54,11 +54,12 @@ def test_every_raw_reply_can_be_read(drawn):
 def test_a_merged_brand_lists_its_members_and_counts_each_model_once(drawn):
     page = text(drawn, "rankings/brands/en/index.html")
     assert (
-        "1 Monex Merged by an editor, each model counted once: Monex 60.00, Monex Securities 45.00 85.00"
+        "1 Monex Merged by an editor, each model counted once: Monex 60.00, Monex Securities 45.00 Was 2"
         in page
     )
-    assert "5 January 2026 85.00 75.00 70.00" in page
-    assert "29 December 2025 90.00 0.00 100.00" in page, "the merge reaches the history too"
+    assert "Monex 1 85.00 2 90.00 Tesla 2 75.00 — BYD 3 70.00 1 100.00" in page, (
+        "the merge reaches the history"
+    )
     data = document(drawn, "rankings/brands/en")
     for row in data["rows"]:
         votes = [vote["contribution"] for vote in data["votes"] if vote["item_id"] == row["item_id"]]
@@ -75,9 +76,7 @@ def test_open_data_is_not_rounded(drawn):
 
 def test_the_logs_and_the_leaderboard_are_filled(drawn):
     assert "Added: c New weight: a 1 → 2" in text(drawn, "panel-changes.html")
-    assert "Places Rank Model Accuracy Evaluations Flags Vague 1 m1 81.0 1 0 0" in text(
-        drawn, "leaderboard.html"
-    )
+    assert "Model Accuracy Evaluations Flags Vague m1 81.0 1 0 0" in text(drawn, "leaderboard.html")
 
 
 def test_a_certificate_gives_the_frozen_score_and_its_bundle_verifies(drawn, tmp_path):

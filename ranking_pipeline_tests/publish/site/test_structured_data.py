@@ -1,5 +1,6 @@
 import json
 import re
+from collections import defaultdict
 
 import dagster as dg
 import pytest
@@ -11,7 +12,7 @@ from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.structured_data import describe, mismatches
 from ranking_pipeline.defs.resources import RunOptions
 from ranking_pipeline.defs.site import site
-from ranking_pipeline.panel import site as panel_pages
+from ranking_pipeline.publish.site import topic_pages
 from ranking_pipeline_tests.publish.site.sites import HOSTILE, contents, read
 
 PAGE = "rankings/pizza/en/index.html"
@@ -46,19 +47,10 @@ def test_any_difference_is_found(drawn, old, new):
 @given(st.text(), st.text())
 @example("a\r\nb\x00\x85\u2028\ufffe\u202e", "<!-- </section> &amp; data-ld=")
 def test_no_text_can_fail_the_check_and_so_hold_back_the_site(question, notice):
-    blank = (
-        "method",
-        "category",
-        "approval",
-        "languages",
-        "links",
-        "certificates",
-        "evaluation_id",
-        "content_hash",
-    )
-    ranking = dict.fromkeys(blank, "") | {"question": question, "notice": notice, "language": "en"}
+    ranking = defaultdict(str, question=question, notice=notice, language="en")
+    shown = {"blocks": defaultdict(str), "history": defaultdict(str), "is_current": True, "taken_down": []}
     files = Renderer(SiteSettings()).draw(
-        "ranking.html", PAGE, "en", ranking=ranking, json_ld=describe(ranking, [])
+        "ranking.html", PAGE, "en", ranking=ranking, json_ld=describe(ranking, []), **shown
     )
     assert mismatches(files) == []
 
@@ -71,11 +63,11 @@ def test_the_asset_fails_its_check_and_publishes_nothing_then_recovers(home, mon
     (home.root / "settings.toml").write_text('[site]\ntitle = "Another title"\n')
     before = contents(home)
     with monkeypatch.context() as planted:
-        planted.setattr(panel_pages, "describe", lambda ranking, rows: describe(ranking, rows[1:]))
+        planted.setattr(topic_pages, "describe", lambda ranking, rows, _: describe(ranking, rows[1:]))
         failed = materialise()
     (check,) = failed.get_asset_check_evaluations()
     assert not failed.success and not check.passed
-    assert PAGE in check.metadata["offenders"].value
+    assert "rankings/brands/en/index.html" in check.metadata["offenders"].value
     assert contents(home) == before
 
     passed = materialise()

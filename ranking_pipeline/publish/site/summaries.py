@@ -1,0 +1,88 @@
+"""What the general pages need of a topic. It is kept as JSON, so that an unchanged topic need not be read."""
+
+from ranking_pipeline.core.pages import addresses
+from ranking_pipeline.core.pages.open_data import columns
+from ranking_pipeline.core.pages.reading import Row
+from ranking_pipeline.publish.site.rankings import SiteTopic
+
+CARD_ROWS = 3
+CHANGES_KEPT = 10
+NAMES_IN_A_CHANGE = 5
+
+
+def summary_of(topic: SiteTopic) -> Row:
+    rows = [row for history in topic.rankings.values() for ranking in history for row in ranking["rows"]]
+    return {
+        "notice": topic.notice,
+        "category": topic.category,
+        "cards": [_card(topic, language) for language in topic.rankings],
+        "name_keys": sorted({row["name_key"] for row in rows}),
+    }
+
+
+def _card(topic: SiteTopic, language: str) -> Row:
+    history, down = topic.rankings[language], topic.taken_down[language]
+    last = (history or down)[-1]
+    rows = last.get("rows", [])
+    top = [columns(row, "rank", "name", "score") for row in rows[:CARD_ROWS]]
+    changes = [*map(_change, history[-CHANGES_KEPT:]), *map(_removal, down[-CHANGES_KEPT:])]
+    return {
+        "topic": topic.id,
+        "method": topic.method,
+        "language": language,
+        "folder": addresses.folder_of(topic.id, language),
+        "question": last["question"],
+        "evaluated_at": last["evaluated_at"].isoformat(),
+        "grade": last.get("grade"),
+        "download": last.get("download"),
+        "due_on": last["due_on"].isoformat() if last.get("due_on") else None,
+        "overdue": last.get("overdue", False),
+        "withdrawn": not history,
+        "fell_back": bool(history and down) and down[-1]["evaluated_at"] >= last["evaluated_at"],
+        "top": top,
+        "more_tied": sum(row["rank"] == top[-1]["rank"] for row in rows[CARD_ROWS:]),
+        "names": _names(history),
+        "changes": changes,
+    }
+
+
+def _names(history: list[Row]) -> list[list[object]]:
+    """For the search: every item that was ever ranked, with its id, its current rank or 0, and its names."""
+    items: dict[str, list[object]] = {}
+    for ranking in reversed(history):
+        for row in ranking["rows"]:
+            item = items.setdefault(
+                row["item_id"], [row["item_id"], row["rank"] if ranking["is_newest"] else 0]
+            )
+            item += [name for name in dict.fromkeys([row["name"], *row["members"]]) if name not in item]
+    return list(items.values())
+
+
+def _change(ranking: Row) -> Row:
+    """An entry of the feed. Moves that are within noise are left out."""
+    rows, previous = ranking["rows"], ranking["previous"]
+    moved = [row for row in rows if row["move"] and not row["within_noise"]]
+    named = {
+        "first": [row["name"] for row in rows if row["rank"] == 1],
+        "moved": [[row["name"], row["previous_rank"], row["rank"]] for row in moved],
+        "new": [row["name"] for row in rows if previous and row["move"] is None],
+        "dropped": [row["name"] for row in ranking["dropped"]],
+    }
+    corrected = [mark["happened_at"] for mark in ranking["marks"] if mark["event"] == "rescored"]
+    return {
+        "page": ranking["page"],
+        "evaluated_at": ranking["evaluated_at"].isoformat(),
+        "updated_at": max([ranking["evaluated_at"], *corrected]).isoformat(),
+        "event": "next" if previous else "first",
+        "kinds": sorted({mark["kind"] for mark in ranking["marks"]}),
+        **{key: [names[:NAMES_IN_A_CHANGE], len(names)] for key, names in named.items() if names},
+    }
+
+
+def _removal(down: Row) -> Row:
+    return {
+        "page": addresses.evaluation_page(down["label"]),
+        "evaluated_at": down["evaluated_at"].isoformat(),
+        "updated_at": (down["removed_at"] or down["evaluated_at"]).isoformat(),
+        "event": "taken_down",
+    }

@@ -1,0 +1,258 @@
+"""A topic's pages in each language: the current ranking, each evaluation, each item, and its history."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.core.config.translated import in_language
+from ranking_pipeline.core.hashing import digest
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.pages import addresses
+from ranking_pipeline.core.pages.charts import history_chart
+from ranking_pipeline.core.pages.drawing import Renderer, named_on_failure
+from ranking_pipeline.core.pages.method_pages import RankingPage
+from ranking_pipeline.core.pages.open_data import data_files
+from ranking_pipeline.core.pages.parts import Files, Part, single_page
+from ranking_pipeline.core.pages.reading import Row, grouped
+from ranking_pipeline.core.pages.structured_data import describe, require_match
+from ranking_pipeline.publish.site.overview import Overview
+from ranking_pipeline.publish.site.rankings import SiteTopic
+
+# No page shows more evaluations than this. Earlier ones are on history pages, which stay as they are.
+HISTORY_LENGTH = 26
+EVALUATIONS_AT_ONCE = 100
+
+# Draws some files from what the method read of one evaluation.
+_Drawing = Callable[[Renderer, Row, RankingPage], Files]
+_OF_AN_EVALUATION = ("folder", "snapshot_id", "notice", "category", "languages", "is_newest", "approval")
+_CAN_CHANGE = ("certificates", "links", "changing", "marks")
+
+
+def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
+    stored = overview.topics[topic.id]
+    for history in topic.rankings.values():
+        # A ranking's key changes with anything that it shows. Its rows follow from these.
+        for ranking in history:
+            previous = ranking["previous"] and ranking["previous"]["snapshot_id"]
+            own = [ranking[key] for key in (*_OF_AN_EVALUATION, *_CAN_CHANGE)]
+            ranking["key"] = digest(stored["display"], previous, own)
+    for language, history in topic.rankings.items():
+        down = topic.taken_down[language]
+        yield from _taken_down_parts(topic, language)
+        if not history:
+            continue
+        *past, newest = history
+        for ranking in past:
+            yield Part(ranking["key"], _draw_from_evidence, (ranking, _evaluation_files))
+        recent, periods = history[-HISTORY_LENGTH:], _periods(history)
+        shown = {
+            "periods": [period for period, _ in periods],
+            "taken_down": [row for row in down if row["evaluated_at"] >= newest["evaluated_at"]][-1:],
+        }
+        inputs = (_keys(recent), _keys(newest["others"]), newest["due_on"], newest["overdue"], shown)
+        yield Part(inputs, _draw_from_evidence, (newest, partial(_current_files, recent=recent, **shown)))
+        for period, rankings in periods:
+            yield Part((period, _keys(rankings)), _draw_periods, (period, rankings))
+        yield from _item_parts(history, overview)
+
+
+def _keys(rankings: Sequence[Row]) -> list[str]:
+    return [ranking["key"] for ranking in rankings]
+
+
+def _periods(history: list[Row]) -> list[tuple[Row, list[Row]]]:
+    """Runs of evaluations, counted from the oldest, that cover all that the current page has no room for."""
+    runs = [
+        history[at : at + HISTORY_LENGTH] for at in range(0, len(history) - HISTORY_LENGTH, HISTORY_LENGTH)
+    ]
+    return [
+        (
+            {
+                "page": f"history-{number}.html",
+                "start": run[0]["evaluated_at"],
+                "end": run[-1]["evaluated_at"],
+            },
+            run,
+        )
+        for number, run in enumerate(runs, 1)
+    ]
+
+
+def _taken_down_parts(topic: SiteTopic, language: str) -> Iterator[Part]:
+    """The addresses of what was taken down keep working, and say so."""
+    folder, down = addresses.folder_of(topic.id, language), topic.taken_down[language]
+    evidence = method_named(topic.method).site.PAGES.evidence_name
+    pages = {
+        addresses.of_evaluation(row, evidence)[page]: row
+        for row in down
+        for page in ("page", "evidence_page")
+    }
+    if not topic.rankings[language]:
+        pages |= {"index.html": down[-1], f"{evidence}.html": down[-1]}
+    shown = {
+        "topic_notice": in_language(topic.notice, language),
+        "has_ranking": bool(topic.rankings[language]),
+    }
+    for page, row in pages.items():
+        yield single_page("taken_down.html", f"{folder}/{page}", language, down=row, **shown)
+
+
+def _item_parts(history: list[Row], overview: Overview) -> Iterator[Part]:
+    """An item's page shows the last evaluation that ranked it, so it stays when the item drops out."""
+    last_seen, names, certificates = {}, defaultdict[str, set[str]](set), defaultdict[str, list[Row]](list)
+    for index, ranking in enumerate(history):
+        for row in ranking["rows"]:
+            last_seen[row["item_id"]] = index, row
+            names[row["item_id"]].add(row["name"])
+        for issued in ranking["certificates"]:
+            certificates[issued["item_id"]].append(issued)
+    in_other_languages = grouped(
+        (
+            {key: other[key] for key in ("language", "question")}
+            | {key: row[key] for key in ("item_id", "rank", "name")}
+            for other in history[-1]["others"]
+            for row in other["rows"]
+        ),
+        "item_id",
+    )
+    for item_id, (index, row) in last_seen.items():
+        ranking, recent = history[index], history[max(0, index + 1 - HISTORY_LENGTH) : index + 1]
+        shown = {
+            "item_id": item_id,
+            "earlier_names": sorted(names[item_id] - {row["name"]}),
+            "certificates": certificates[item_id],
+            "other_languages": in_other_languages[item_id],
+            "elsewhere": overview.elsewhere(ranking["topic"], row["name_key"]),
+            "name_page": addresses.name_page(row["name_key"]),
+            "has_earlier": index >= HISTORY_LENGTH,
+        }
+        yield Part(
+            (_keys(recent), shown),
+            _draw_from_evidence,
+            (ranking, partial(_item_file, recent=recent, **shown)),
+        )
+
+
+def _draw_from_evidence(
+    db: DuckDBPyConnection, renderer: Renderer, drawings: Sequence[tuple[Row, _Drawing]]
+) -> Iterator[Files]:
+    """Each evaluation's evidence is read once, however many pages show it."""
+    wanted: dict[str, Row] = {}
+    start = 0
+    for end, (ranking, _) in enumerate(drawings, 1):
+        wanted[ranking["snapshot_id"]] = ranking
+        if len(wanted) == EVALUATIONS_AT_ONCE or end == len(drawings):
+            yield from _draw_some(db, renderer, list(wanted.values()), drawings[start:end])
+            wanted, start = {}, end
+
+
+def _draw_some(
+    db: DuckDBPyConnection, renderer: Renderer, wanted: list[Row], drawings: Sequence[tuple[Row, _Drawing]]
+) -> Iterator[Files]:
+    read: dict[str, RankingPage] = {}
+    for method, rankings in grouped(wanted, "method").items():
+        pages = method_named(method).site.PAGES.read(db, rankings)
+        for ranking in rankings:
+            with named_on_failure(f"{ranking['folder']}/{ranking['page']}"):
+                read[ranking["snapshot_id"]] = next(pages)
+    for ranking, draw in drawings:
+        with named_on_failure(f"{ranking['folder']}/{ranking['page']}"):
+            files = draw(renderer, ranking, read[ranking["snapshot_id"]])
+        yield files
+
+
+def _values(ranking: Row, page: RankingPage) -> Row:
+    return page.values | {"ranking": ranking, "rows": page.rows}
+
+
+def _evaluation_files(renderer: Renderer, ranking: Row, page: RankingPage, blocks: object = None) -> Files:
+    folder, language, values = ranking["folder"], ranking["language"], _values(ranking, page)
+    evidence = f"{folder}/{ranking['evidence_page']}"
+    return (
+        renderer.draw(
+            "ranking.html",
+            f"{folder}/{ranking['page']}",
+            language,
+            ranking=ranking,
+            blocks=blocks or _blocks(renderer, ranking, page),
+            is_current=False,
+        )
+        | renderer.draw(f"{ranking['method']}/evidence.html", evidence, language, **values)
+        | data_files(ranking, page.table, page.details)
+    )
+
+
+def _blocks(renderer: Renderer, ranking: Row, page: RankingPage) -> object:
+    path = f"{ranking['folder']}/{ranking['page']}"
+    return renderer.blocks(
+        f"{ranking['method']}/ranking.html", path, ranking["language"], **_values(ranking, page)
+    )
+
+
+def _current_files(
+    renderer: Renderer, ranking: Row, page: RankingPage, recent: list[Row], **shown: object
+) -> Files:
+    folder, blocks = ranking["folder"], _blocks(renderer, ranking, page)
+    current = renderer.draw(
+        "ranking.html",
+        f"{folder}/index.html",
+        ranking["language"],
+        ranking=ranking,
+        blocks=blocks,
+        is_current=True,
+        history=_history(recent),
+        json_ld=describe(ranking, page.rows, page.questions),
+        **shown,
+    )
+    require_match(current)
+    files = _evaluation_files(renderer, ranking, page, blocks)
+    # These addresses always lead to the newest evaluation.
+    newest = {
+        f"{method_named(ranking['method']).site.PAGES.evidence_name}.html": ranking["evidence_page"],
+        "ranking.csv": f"{ranking['download']}.csv",
+        "ranking.json": f"{ranking['download']}.json",
+    }
+    return (
+        current | files | {f"{folder}/{name}": files[f"{folder}/{dated}"] for name, dated in newest.items()}
+    )
+
+
+def _item_file(
+    renderer: Renderer, ranking: Row, page: RankingPage, item_id: str, recent: list[Row], **shown: object
+) -> Files:
+    row = next(row for row in page.rows if row["item_id"] == item_id)
+    return renderer.draw(
+        "item.html",
+        f"{ranking['folder']}/{addresses.item_page(item_id)}",
+        ranking["language"],
+        **_values(ranking, page) | shown,
+        row=row,
+        history=_history(recent, only=item_id),
+    )
+
+
+def _draw_periods(
+    db: DuckDBPyConnection, renderer: Renderer, periods: Sequence[tuple[Row, list[Row]]]
+) -> Iterator[Files]:
+    for period, rankings in periods:
+        last = rankings[-1]
+        path = f"{last['folder']}/{period['page']}"
+        yield renderer.draw(
+            "history.html", path, last["language"], ranking=last, history=_history(rankings), period=period
+        )
+
+
+def _history(rankings: list[Row], only: str | None = None) -> Row:
+    """Each item's row in each of these evaluations, or None. The items that were ranked last come first."""
+    items: dict[str, Row] = {}
+    for index in reversed(range(len(rankings))):
+        for row in rankings[index]["rows"]:
+            if only in (None, row["item_id"]):
+                item = items.setdefault(row["item_id"], {"latest": row, "rows": [None] * len(rankings)})
+                item["rows"][index] = row
+    by_score = method_named(rankings[-1]["method"]).site.PAGES.charts_scores
+    chart = history_chart(rankings, list(items.values()), by_score) if len(rankings) > 1 else None
+    marks = [(ranking, mark) for ranking in reversed(rankings) for mark in ranking["marks"]]
+    return {"rankings": rankings, "lines": list(items.values()), "chart": chart, "marks": marks}
