@@ -1,22 +1,31 @@
 """Finds what would keep a run from working, with free requests only."""
 
-import asyncio
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from ranking_pipeline.core.calls.accounts import (
+    Account,
+    key_reply,
+    limit_remaining,
+    open_accounts,
+    require_keys,
+    withheld_advice,
+    withholds_key,
+)
 from ranking_pipeline.core.calls.budget import Budget, dollars
-from ranking_pipeline.core.calls.catalogue import look_up
-from ranking_pipeline.core.calls.quotes import Account, account_name, may_bill, open_accounts, require_keys
+from ranking_pipeline.core.calls.quotes import Prices
 from ranking_pipeline.core.calls.reply import error_message
 from ranking_pipeline.core.config.misnamed import misnamed_files
-from ranking_pipeline.core.config.panels import OPENROUTER_KEY, ChatModel, load_panel, panel_ids
+from ranking_pipeline.core.config.panels import ChatModel, load_panel, panel_ids
 from ranking_pipeline.core.config.settings import Settings, load_settings
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.doctor import Note, doctors, noting_errors
 from ranking_pipeline.core.errors import did_you_mean
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.http import new_client
 from ranking_pipeline.review.audit import idle_rows, refused_rows
+
+_WRONG_KEY = re.compile(r"(invalid|incorrect).api.key|API key not valid", re.I)
 
 
 def examine(home: Home, offline: bool) -> list[Note]:
@@ -41,67 +50,84 @@ def examine(home: Home, offline: bool) -> list[Note]:
     for where, model in models:
         with noting_errors(notes):
             require_keys(home, [model])
-        if model.api_key_env == OPENROUTER_KEY and not (model.is_openrouter or model.is_local):
-            advice = 'Set api_key_env to its own variable, or to "" for no key.'
-            notes.append(Note("warning", f"{where}: {model.host} is sent {OPENROUTER_KEY}. {advice}"))
+            if withholds_key(home, model):
+                notes.append(Note("warning", f"{where}: {withheld_advice(model)}"))
     if not offline:
         with noting_errors(notes):
-            notes += asyncio.run(_server_notes(home, settings, list(dict.fromkeys(models))))
+            notes += _server_notes(home, settings, models)
     spent, cap = Budget(home, "").spent_this_month(), settings.spending.per_month_usd
     spending = f"Spent this month: {dollars(spent)} of {dollars(cap)} (per_month_usd in settings.toml)"
     return list(dict.fromkeys([*notes, Note("ok" if spent < cap else "warning", spending)]))
 
 
-async def _server_notes(home: Home, settings: Settings, models: list[tuple[str, ChatModel]]) -> list[Note]:
-    notes = []
-    async with new_client() as client:
-        accounts = await open_accounts(client, home, (model for _, model in models))
-        for name, model in {account_name(model): model for _, model in models}.items():
-            account = accounts[name]
-            notes.append(_listing_note(model, account))
-            # OpenRouter lists its models to anybody, so the key needs a request of its own.
-            if model.is_openrouter and account.key and account.catalogue.entries:
-                status = (await look_up(client, f"{model.base_url}/key", account.key)).status
-                notes.append(_key_note(model, status))
-    for where, model in models:
-        notes += _model_notes(where, model, accounts[account_name(model)], settings)
-    return notes
-
-
-def _listing_note(model: ChatModel, account: Account) -> Note:
-    got = account.catalogue.listing
-    if account.catalogue.entries:
-        return Note("ok", f"Models listed by {model.base_url}: {len(account.catalogue.entries)}")
+def key_note(account: Account) -> Note:
+    """Whether OpenRouter takes the key, and what the key has left."""
+    got, url, variable = key_reply(account), account.endpoint.base_url, account.endpoint.api_key_env
+    left = limit_remaining(got)
     if got.status == 401:
-        return _key_note(model, got.status)
+        return _refused(account)
+    if got.status != 200:
+        return Note("warning", f"{url} did not say whether it accepts the key in {variable}.")
+    if left == 0:
+        return Note("problem", f"The key in {variable} has $0.00 left of its own limit. Raise it at {url}.")
+    limit = "has no limit of its own" if left is None else f"has {dollars(left)} left"
+    return Note("ok", f"{url} accepts the key in {variable}, which {limit}")
+
+
+def _server_notes(home: Home, settings: Settings, models: Sequence[tuple[str, ChatModel]]) -> Iterator[Note]:
+    accounts, prices = open_accounts(home, (model for _, model in models)), Prices(home, settings)
+    for account in accounts.by_name.values():
+        yield _listing_note(account)
+        if account.has_openrouter_key and account.catalogue.listing.reached:
+            yield key_note(account)
+        if account.is_ollama:
+            yield Note(
+                "warning",
+                f"{account.endpoint.base_url} seems to be Ollama, which cuts a prompt that overflows its "
+                "context. A reply that shows the cut is not used. Set OLLAMA_CONTEXT_LENGTH=16384.",
+            )
+    for where, model in models:
+        yield from _model_notes(where, model, accounts.of(model), prices)
+
+
+def _listing_note(account: Account) -> Note:
+    got, url = account.catalogue.listing, account.endpoint.base_url
+    if account.catalogue.entries:
+        return Note("ok", f"Models listed by {url}: {len(account.catalogue.entries)}")
     if got.status is None:
-        return Note("problem", f"{model.base_url}: {got.failure}. Start the server, or correct base_url.")
+        return Note("problem", f"{url}: {got.failure}. Start the server, or correct base_url.")
+    if _WRONG_KEY.search(got.body) or (got.status == 401 and (not account.key or account.has_openrouter_key)):
+        return _refused(account)
+    advice = "base_url usually ends in /v1."
+    if got.status in (400, 401, 403):
+        advice = "Some servers take a key for chat alone, so neither the key nor the ids could be checked."
     said = f"status {got.status}: {got.failure or error_message(got)}"
-    return Note("warning", f"{model.base_url}/models lists no models ({said}). base_url usually ends in /v1.")
+    return Note("warning", f"{url}/models lists no models ({said}). {advice}")
 
 
-def _key_note(model: ChatModel, status: int | None) -> Note:
-    variable = model.api_key_env or "the variable that api_key_env names"
-    if status == 401:
-        return Note("problem", f"{model.base_url} refuses the key. Put a valid one in {variable}.")
-    if status == 200:
-        return Note("ok", f"{model.base_url} accepts the key in {variable}")
-    return Note("warning", f"{model.base_url} did not say whether it accepts the key in {variable}.")
+def _refused(account: Account) -> Note:
+    url, variable = account.endpoint.base_url, account.endpoint.api_key_env
+    if not account.key:
+        return Note("problem", f"{url} wants a key. {account.how_to_send_a_key}")
+    return Note("problem", f"{url} refuses the key. Put a valid one in {variable}.")
 
 
-def _model_notes(where: str, model: ChatModel, account: Account, settings: Settings) -> Iterator[Note]:
+def _model_notes(where: str, model: ChatModel, account: Account, prices: Prices) -> Iterator[Note]:
     offer, listed = account.catalogue.offer(model), list(account.catalogue.entries)
     if listed and not offer.listed:
-        # Some local servers answer to any id with the one model that they have loaded.
-        level: Literal["problem", "warning"] = "problem" if len(listed) > 1 else "warning"
+        level: Literal["problem", "warning"] = "problem" if account.catalogue.is_whole else "warning"
         unknown = f"{model.base_url} does not list '{model.id}'{did_you_mean(model.id, listed)}"
         yield Note(level, f"{where}: {unknown}. Replace or remove it.")
     elif offer.expires:
         yield Note(
             "warning", f"{where}: '{model.id}' will be retired on {offer.expires}. Choose its successor."
         )
-    elif listed and offer.price is None and may_bill(model, account):
-        counted = f"the caps count {dollars(settings.spending.unpriced_call_usd)} a call"
+    elif account.key and account.catalogue.listing.reached and not prices.price(model, account):
         yield Note(
-            "warning", f"{where}: '{model.id}' has no price, so {counted}. Set usd_per_million_tokens."
+            "warning",
+            f"{where}: '{model.id}' has no price, so the caps go by what its replies say, or else by "
+            "unpriced_usd_per_million_tokens. Set usd_per_million_tokens = [input, output].",
         )
+    if model.max_tokens and offer.context_tokens and model.max_tokens >= offer.context_tokens:
+        context = f"the context of '{model.id}' is {offer.context_tokens:,} tokens, prompt included"
+        yield Note("problem", f"{where}: {context}. Lower or remove its max_tokens.")

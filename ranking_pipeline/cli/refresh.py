@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ranking_pipeline.cli.runner import Runner
+from ranking_pipeline.core.config.misnamed import misnamed_files
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topic, load_topics
 from ranking_pipeline.core.jobs import PUBLISHING_JOB, Job, Options, all_jobs
@@ -25,6 +26,8 @@ def refresh(
     broken = [problem for topic, problem in topics.problems.items() if not names or topic in names]
     for problem in [*broken, *take_in_imports(home)]:
         runner.fail(problem)
+    for message in misnamed_files(home):
+        complain(message, "yellow")
     options = Options(offline, new_evaluation, [topic.id for topic in chosen if names], imports_are_in=True)
 
     def needed(job: Job, among: Sequence[TopicBase], options: Options) -> Sequence[str | None]:

@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from ranking_pipeline.cli.launches import Finding, Launch, RunReport
+from ranking_pipeline.core.calls.budget import stop_run
 from ranking_pipeline.core.calls.caller import Caller
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
@@ -107,8 +108,14 @@ class Runner:
 
 @contextmanager
 def open_runner(home: Home, caller: Caller | None = None, *, verbose: bool = False) -> Iterator[Runner]:
+    caller = caller or Caller()
     with ExitStack() as stack:
-        yield Runner(home, caller or Caller(), verbose, stack)
+        try:
+            yield Runner(home, caller, verbose, stack)
+        except KeyboardInterrupt:
+            # Workers on other machines get no signal, but they read the ledger before each call.
+            stop_run(home, caller.run)
+            raise
 
 
 def _start_dagster(home: Home, stack: ExitStack) -> Callable[[Launch], RunReport]:

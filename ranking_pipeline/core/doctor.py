@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from ranking_pipeline.core import clock
+from ranking_pipeline.core.calls.request import Request
 from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topic_base import TopicBase
@@ -41,6 +42,17 @@ class Alert:
         return cls(digest(text)[:16], text)
 
 
+@dataclass(frozen=True)
+class PlannedCalls:
+    """Like calls that a run would make. `each` is a chat request, or a service's name and price."""
+
+    partition: str
+    purpose: str
+    each: Request | tuple[str, float]
+    likely: int = 1
+    at_most: int = 1
+
+
 class Doctor(Generic[OwnTopic]):
     """A method overrides what applies to it. It is given only its own topics, and none that is retired."""
 
@@ -55,6 +67,14 @@ class Doctor(Generic[OwnTopic]):
     def models(self, home: Home, topics: Sequence[OwnTopic]) -> Iterable[tuple[str, ChatModel]]:
         """The models that it would call, each with the place where it is named."""
         return ()
+
+    def planned_calls(self, home: Home, topic: OwnTopic, new_evaluation: bool) -> Iterable[PlannedCalls]:
+        """The paid calls that a run would make now."""
+        return ()
+
+    def unplanned_calls(self, home: Home, topics: Sequence[OwnTopic]) -> str:
+        """Says which paid calls cannot be told beforehand. It is empty if there are none."""
+        return ""
 
     def alerts(self, home: Home, topic: OwnTopic) -> Iterable[Alert]:
         """What the webhook should have been told about this topic by now."""

@@ -14,6 +14,7 @@ from ranking_pipeline.core.method_list import METHOD_FOLDERS
 if TYPE_CHECKING:
     from ranking_pipeline.core.commands import CommandsPart
     from ranking_pipeline.core.config.topic_base import TopicPart
+    from ranking_pipeline.core.doctor import DoctorPart
     from ranking_pipeline.core.jobs import JobsPart
     from ranking_pipeline.core.pages.method_pages import SitePart
     from ranking_pipeline.core.proof import CertificatePart
@@ -31,6 +32,9 @@ class Method(Protocol):
 
     tables: "TablesPart"
     """The tables that it stores."""
+
+    doctor: "DoctorPart"
+    """What it tells `doctor`, `run --dry-run` and the webhook."""
 
     warehouse: "WarehousePart"
     """Its rows of the shared views, its own views, and the tables that the publisher derives for it."""

@@ -27,8 +27,8 @@ def post_alerts(settings: AlertSettings, url: str, lines: Sequence[str]) -> int:
     variable = settings.webhook_url_env
     if urlsplit(url).scheme not in ("http", "https"):
         raise UserError(f"{variable} must start with https://")
-    by_address = (name for name, path in _ADDRESSES.items() if path.search(urlsplit(url).path))
-    service, taken = settings.webhook_format or next(by_address, "slack"), 0
+    by_address = [name for name, path in _ADDRESSES.items() if path.search(urlsplit(url).path)]
+    service, taken = settings.webhook_format or [*by_address, "slack"][0], 0
     while some := _next_post(lines[taken:], _CHARACTERS_PER_POST[service]):
         got = asyncio.run(_post(url, _BODIES[service]("\n".join(some))))
         if got.status is None or got.status >= 300:

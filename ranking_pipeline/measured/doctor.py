@@ -35,6 +35,11 @@ class MeasuredDoctor(Doctor[MeasuredTopic]):
         roles = (agents.researcher, *agents.council, agents.writer, agents.quality, agents.auditor)
         return [("[agents] in settings.toml", agents.served(model)) for model in roles if model]
 
+    def unplanned_calls(self, home: Home, topics: Sequence[MeasuredTopic]) -> str:
+        agents = load_settings(home, MeasuredSettings).agents
+        asks = topics and (agents.writer or agents.quality or agents.auditor)
+        return "the agents' calls about new or changed measured pages" if asks else ""
+
     def alerts(self, home: Home, topic: MeasuredTopic) -> Iterator[Alert]:
         days = topic.refresh_days or load_settings(home, MeasuredSettings).measured.refresh_days
         return overdue(home, topic, MEASURED_SNAPSHOTS, timedelta(days))

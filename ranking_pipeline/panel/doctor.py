@@ -1,18 +1,28 @@
 """What all panel methods tell `doctor`, `run --dry-run` and the webhook."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.settings import load_settings
-from ranking_pipeline.core.doctor import Alert, Doctor, Note, overdue
+from ranking_pipeline.core.doctor import Alert, Doctor, Note, PlannedCalls, overdue
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.http import read_key
-from ranking_pipeline.panel.asking.collect import panel_of
+from ranking_pipeline.core.runs import Run
+from ranking_pipeline.panel.asking.collect import panel_of, plan_collection
 from ranking_pipeline.panel.asking.due import interval
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
+from ranking_pipeline.panel.job import run_of
+from ranking_pipeline.panel.places.lookups import places_key, places_to_look_up
 from ranking_pipeline.panel.tables import SNAPSHOTS
-from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
+from ranking_pipeline.panel.topic import PanelSettings, PanelTopic, load_partition
+
+# This is a guess at how many of a panel's entries are distinct names. The worst case is all of them.
+_DISTINCT_SHARE = 0.35
 
 
 class PanelDoctor(Doctor[PanelTopic]):
@@ -32,6 +42,25 @@ class PanelDoctor(Doctor[PanelTopic]):
             # The topic's notes report a panel that does not load.
             with suppress(UserError):
                 yield from ((f"panels/{topic.panel}.toml", model) for model in panel_of(home, topic))
+
+    def planned_calls(self, home: Home, topic: PanelTopic, new_evaluation: bool) -> Iterator[PlannedCalls]:
+        for language in topic.question:
+            run = run_of(home, topic, language)
+            collection = plan_collection(home, topic, language, clock.now() if new_evaluation else None)
+            requests = collection.requests if collection else []
+            # A model's samples are alike, so they share a line.
+            counts = Counter(request.model.id for request in requests)
+            for model, request in {request.model.id: request for request in requests}.items():
+                yield PlannedCalls(run.partition, "panel", request, counts[model], counts[model])
+            most_names = len(requests) * topic.list_size
+            yield from self.calls_about_names(run, math.ceil(most_names * _DISTINCT_SHARE), most_names)
+
+    def calls_about_names(self, run: Run, likely: int, at_most: int) -> Iterator[PlannedCalls]:
+        """The calls that follow the panel's, if its answers hold so many new names."""
+        if PLACE_LOOKUPS in run.stage_of and places_key(run.home, load_partition(run.home, run.partition)[0]):
+            service = "Google Places", load_settings(run.home, PanelSettings).places.lookup_usd
+            waiting = len(places_to_look_up(run))
+            yield PlannedCalls(run.partition, "places", service, waiting + likely, waiting + at_most)
 
     def alerts(self, home: Home, topic: PanelTopic) -> Iterator[Alert]:
         if topic.panel:

@@ -25,6 +25,12 @@ SAMPLE = Column(
     nullable=True,
 )
 REPLACES = Column("replaces", TEXT, "The `reply_id` of the imported answer that this one corrects.")
+ASKED_WITH = Column(
+    "asked_with",
+    TEXT,
+    "The model's settings, as JSON. A failed request is made again when they change.",
+    nullable=True,
+)
 
 OPENINGS = Table(
     "openings",
@@ -41,6 +47,7 @@ OPENINGS = Table(
         Column("panel", TEXTS, "The models to ask. Empty if imported: the panel is then the models found."),
         Column("weights", NUMBERS, "Their weights, in the same order."),
         Column("deep_research", BOOLEAN, "Whether the models are asked to search."),
+        Column("samples", INTEGER, "How many answers each model is asked for. Null is one.", nullable=True),
     ),
     key=("evaluation_id",),
 )
@@ -57,12 +64,7 @@ REPLIES = Table(
         Column("source", TEXT, "The endpoint, or the imported file."),
         OUTCOME,
         SAMPLE,
-        Column(
-            "asked_with",
-            TEXT,
-            "The model's settings, as JSON. A failed request is made again when they change.",
-            nullable=True,
-        ),
+        ASKED_WITH,
         replace(REPLACES, nullable=True),
     ),
     key=("reply_id",),
@@ -102,7 +104,14 @@ NORMALISER_REPLIES = Table(
     "normaliser_replies",
     "log",
     "One row per attempt at asking the normalising model about a batch of names.",
-    (REPLY_ID, EVALUATION_ID, Column("names", TEXTS, "The raw names in the batch."), *CALL_COLUMNS, OUTCOME),
+    (
+        REPLY_ID,
+        EVALUATION_ID,
+        Column("names", TEXTS, "The raw names in the batch."),
+        *CALL_COLUMNS,
+        OUTCOME,
+        ASKED_WITH,
+    ),
     key=("reply_id",),
 )
 

@@ -9,6 +9,7 @@ from ranking_pipeline.core.config.review_files import read_ledger
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topic_base import TopicBase, partition_key
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.estimates import preview
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.idle import IdleNotes
@@ -49,7 +50,7 @@ def run_of(home: Home, topic: TopicBase, language: str, options: Options | None 
 
 
 def _due(method: str, home: Home) -> dict[str | None, str]:
-    return dict.fromkeys(partitions_to_start(home, method), "")
+    return dict(preview(home, partitions_to_start(home, method)).items())
 
 
 def _runs_needed(method: str, home: Home, topics: Sequence[TopicBase], options: Options) -> list[str]:

@@ -1,102 +1,138 @@
 """The spending caps. A call's worst-case cost is set aside before it is sent, and corrected when it ends.
 
-So the caps hold among any number of processes, and a call lost to a crash stays counted.
+So the caps hold among any number of processes, and a call lost to a crash stays counted. A call whose worst
+case is not known is a trial. A home has one trial under way at most, so only one call can pass a cap.
 """
 
+import fcntl
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack
+from dataclasses import dataclass
 
 from ranking_pipeline.core import clock
+from ranking_pipeline.core.calls.ledger import ledger_file, open_ledger
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS charges (run TEXT, month TEXT, usd REAL);
-CREATE INDEX IF NOT EXISTS by_run ON charges (run, usd);
-CREATE INDEX IF NOT EXISTS by_month ON charges (month, usd);
-CREATE TABLE IF NOT EXISTS stops (run TEXT, account TEXT, reason TEXT);
-"""
 _TOLERANCE_USD = 1e-9
+EVERY_ACCOUNT = ""
 RESUME = "What was paid for is stored, and the next run asks only for the rest."
+INTERRUPTED = f"Stopped: the run was interrupted. {RESUME}"
 
 
 class Stopped(UserError):
-    """A cap or a refused key ended the run early."""
+    """A cap, a refused key, a full disk or an interruption ended the run early."""
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """`usd` is set aside for the call. If `is_bound`, the call cannot cost more.
+
+    A call with a `trial_usd` may also go as a trial, when the caps have room for that amount.
+    """
+
+    usd: float
+    is_bound: bool = True
+    trial_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Charge:
+    """A call that is under way. Closing `locks` says that it has ended, and so does the process's death."""
+
+    row: int
+    is_trial: bool
+    locks: ExitStack
 
 
 class Budget:
     """Calls made under one `run` id share the cap per run."""
 
     def __init__(self, home: Home, run: str) -> None:
-        self.caps, self.run = load_settings(home).spending, run
-        self._path = home.record / "spending.sqlite"
+        self.home, self.run, self.caps = home, run, load_settings(home).spending
+        self._dearest_trial = 0.0
 
-    def reserve(self, usd: float) -> int:
-        """Sets the amount aside and returns the charge to settle, or raises Stopped."""
-        with self._transaction() as ledger:
-            for span, spent, cap in (
-                ("run", self._sum(ledger, "run", self.run), self.caps.per_run_usd),
-                ("month", self._sum(ledger, "month", _month()), self.caps.per_month_usd),
-            ):
-                if usd > 0 and spent + usd > cap + _TOLERANCE_USD:
-                    raise Stopped(
-                        f"Stopped by the spending cap of {dollars(cap)} per {span}: {dollars(spent)} is "
-                        f"spent or set aside, and the next call could cost {dollars(usd)}. The cap is "
-                        f"per_{span}_usd under [spending] in settings.toml. {RESUME}"
-                    )
-            charge = ledger.execute("INSERT INTO charges VALUES (?, ?, ?)", (self.run, _month(), usd))
-            return charge.lastrowid or 0
+    def reserve(self, account: str, wanted: Reservation) -> Charge | None:
+        """Sets the amount aside or raises Stopped. None means: ask again when some call has ended."""
+        with open_ledger(self.home) as ledger, ExitStack() as locks:
+            self._refuse_if_stopped(ledger, account)
+            refusal, is_trial = self._refusal(ledger, wanted.usd), False
+            if wanted.trial_usd is not None and (refusal or not wanted.is_bound):
+                # What earlier trials cost is the best guess at this one, and no trial is taken to be free.
+                guess = max(wanted.trial_usd, self._dearest_trial, 2 * _TOLERANCE_USD)
+                refusal, is_trial = self._refusal(ledger, guess), True
+            if refusal:
+                # Calls under way, in any process, will give back most of what was set aside for them.
+                if not self._lock(locks, "calls", fcntl.LOCK_EX):
+                    return None
+                raise Stopped(refusal)
+            if is_trial and not self._lock(locks, "trial", fcntl.LOCK_EX):
+                return None
+            self._lock(locks, "calls", fcntl.LOCK_SH)
+            added = ledger.execute("INSERT INTO charges VALUES (?, ?, ?)", (self.run, _month(), wanted.usd))
+            ledger.commit()
+            return Charge(added.lastrowid or 0, is_trial, locks.pop_all())
 
-    def settle(self, charge: int, usd: float) -> None:
-        with self._transaction() as ledger:
-            ledger.execute("UPDATE charges SET usd = ? WHERE rowid = ?", (usd, charge))
+    def settle(self, charge: Charge, usd: float) -> None:
+        if charge.is_trial:
+            self._dearest_trial = max(self._dearest_trial, usd)
+        with open_ledger(self.home) as ledger:
+            ledger.execute("UPDATE charges SET usd = ? WHERE rowid = ?", (usd, charge.row))
 
     def spent_this_month(self) -> float:
-        if not self._path.exists():
+        if not ledger_file(self.home).exists():
             return 0
-        with self._transaction() as ledger:
-            return self._sum(ledger, "month", _month())
+        with open_ledger(self.home) as ledger:
+            return _total(ledger, "month", _month())
 
-    def stop(self, account: str, reason: str) -> None:
-        """Keeps the rest of the run, in whatever process, from calling on this account."""
-        with self._transaction() as ledger:
-            ledger.execute("INSERT INTO stops VALUES (?, ?, ?)", (self.run, account, reason))
+    def refuse_if_stopped(self, account: str) -> None:
+        with open_ledger(self.home) as ledger:
+            self._refuse_if_stopped(ledger, account)
 
-    def why_stopped(self, account: str) -> str | None:
-        with self._transaction() as ledger:
-            query = "SELECT min(reason) FROM stops WHERE run = ? AND account IN (?, '')"
-            reason: str | None = ledger.execute(query, (self.run, account)).fetchone()[0]
-            return reason
+    def _refuse_if_stopped(self, ledger: sqlite3.Connection, account: str) -> None:
+        query = "SELECT reason FROM stops WHERE run = ? AND account IN (?, ?)"
+        if stop := ledger.execute(query, (self.run, account, EVERY_ACCOUNT)).fetchone():
+            raise Stopped(stop[0])
 
-    @staticmethod
-    def _sum(ledger: sqlite3.Connection, column: str, value: str) -> float:
-        return float(
-            ledger.execute(f"SELECT total(usd) FROM charges WHERE {column} = ?", (value,)).fetchone()[0]
-        )
+    def _refusal(self, ledger: sqlite3.Connection, usd: float) -> str:
+        """Why the caps have no room for this amount. It is empty if they do."""
+        for span, spent, cap in (
+            ("run", _total(ledger, "run", self.run), self.caps.per_run_usd),
+            ("month", _total(ledger, "month", _month()), self.caps.per_month_usd),
+        ):
+            if usd > 0 and spent + usd > cap + _TOLERANCE_USD:
+                return (
+                    f"Stopped by the spending cap of {dollars(cap)} per {span}: {dollars(spent)} is "
+                    f"spent or set aside, and the next call could cost {dollars(usd)}. The cap is "
+                    f"per_{span}_usd under [spending] in settings.toml. {RESUME}"
+                )
+        return ""
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+    def _lock(self, locks: ExitStack, name: str, mode: int) -> bool:
+        """Takes an OS lock if it is free, and holds it until `locks` is closed."""
+        (folder := self.home.record / "locks").mkdir(exist_ok=True)
         try:
-            with closing(sqlite3.connect(self._path, timeout=120)) as ledger, ledger:
-                ledger.executescript(f"BEGIN IMMEDIATE; {_TABLES}")
-                yield ledger
-        except sqlite3.Error as error:
-            raise UserError(
-                f"{self._path}: {error}. Nothing is paid for without it. Restore it from a backup, or remove "
-                "it to count this month's spending from zero."
-            ) from error
+            fcntl.flock(
+                locks.enter_context((folder / f"spending-{name}.lock").open("a+")), mode | fcntl.LOCK_NB
+            )
+        except BlockingIOError:
+            return False
+        return True
 
 
-def stop_run(home: Home, run: str) -> None:
-    """Keeps the rest of an interrupted run, in whatever process, from starting a call."""
-    Budget(home, run).stop("", f"Stopped: the run was interrupted. {RESUME}")
+def stop_run(home: Home, run: str, reason: str = INTERRUPTED, account: str = EVERY_ACCOUNT) -> None:
+    """Keeps the rest of a run, in whatever process, from starting a call on one account or on any."""
+    with open_ledger(home) as ledger:
+        ledger.execute("INSERT INTO stops VALUES (?, ?, ?)", (run, account, reason))
 
 
 def dollars(usd: float) -> str:
     return f"${usd:,.2f}" if usd >= 0.1 or usd == 0 else f"${usd:.4f}"
+
+
+def _total(ledger: sqlite3.Connection, column: str, value: str) -> float:
+    return float(ledger.execute(f"SELECT total(usd) FROM charges WHERE {column} = ?", (value,)).fetchone()[0])
 
 
 def _month() -> str:

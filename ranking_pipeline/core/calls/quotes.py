@@ -1,95 +1,138 @@
-"""What requests will cost, from each server's list of models. Finding out costs nothing."""
+"""What a chat call can cost: from the user's file, the server's list, or what earlier calls were billed."""
 
-import asyncio
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Any, Literal
 
-import httpx
-
-from ranking_pipeline.core.calls.catalogue import Catalogue, Price, look_up
-from ranking_pipeline.core.calls.request import Request, request_body
-from ranking_pipeline.core.config.panels import ChatModel, Endpoint
+from ranking_pipeline.core.calls.accounts import Account
+from ranking_pipeline.core.calls.budget import Reservation
+from ranking_pipeline.core.calls.catalogue import Price, listed_price, spellings
+from ranking_pipeline.core.calls.ledger import ledger_file, open_ledger
+from ranking_pipeline.core.calls.reply import Reply
+from ranking_pipeline.core.calls.request import RESULTS_PER_SEARCH, TOKENS_PER_RESULT, token_limit
+from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.services import LiveSettings
-from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.http import read_key
 
 _BYTES_PER_TOKEN = 4
-# A list of ten with reasons, and a little thought before it.
+# This is enough for a list of ten with reasons, and a little thought before it.
 _TYPICAL_REPLY_TOKENS = 1200
+_TYPICAL_SHARE_OF_SEARCH_COST = 0.2
+_SEARCH_FEE_USD = 0.025
 
-
-@dataclass(frozen=True)
-class Account:
-    """A server and the key that it is sent."""
-
-    name: str
-    key: str | None = field(repr=False)
-    catalogue: Catalogue
+# listed: the price that the server last listed.
+# billed: a price that the true one cannot exceed, worked out from the model's last bill.
+# search, excess: what a call with or without search was seen to cost on top of its tokens.
+_Source = Literal["listed", "billed", "search", "excess"]
 
 
 @dataclass(frozen=True)
 class Quote:
-    """`unreported_usd` is what a call counts as when the reply does not show what it cost."""
+    """`price` is the model's own, if it is known. `rate` is that price, or else one that is not lower."""
 
-    request: Request
-    account: Account
-    body: dict[str, Any]
     price: Price | None
-    likely_usd: float
-    at_most_usd: float
-    unreported_usd: float
+    rate: Price
+    likely_usd: float | None
+    least_usd: float
+    search_usd: float
+    searches: bool
+    reservation: Reservation
+
+    def counted_usd(self, reply: Reply) -> float:
+        """What the caps count. Whatever the reply does not say is taken at its worst."""
+        if reply.billed_usd is not None:
+            return reply.billed_usd
+        used = reply.columns["prompt_tokens"], reply.columns["completion_tokens"]
+        if None in used or not any(used):
+            return self.reservation.usd
+        return max(self.least_usd, self.rate.of(*used)) + self.search_usd
 
 
-def account_name(endpoint: Endpoint) -> str:
-    return f"{endpoint.base_url} {endpoint.api_key_env}"
+class Prices:
+    """What is known of prices. The ledger keeps it, so that it outlasts an outage of a server's list."""
 
+    def __init__(self, home: Home, settings: LiveSettings) -> None:
+        self.home, self.spending, self.max_searches = home, settings.spending, settings.calls.max_searches
+        self._seen: dict[tuple[str, str, _Source], Price] = {}
+        self._reports_cost: dict[str, bool] = {}
+        if ledger_file(home).exists():
+            with open_ledger(home) as ledger:
+                self._seen = {row[:3]: Price(*row[3:]) for row in ledger.execute("SELECT * FROM prices")}
+                self._reports_cost = dict(ledger.execute("SELECT * FROM servers"))
 
-def require_keys(home: Home, endpoints: Iterable[Endpoint]) -> None:
-    """Other servers may need none, and say so themselves if they do."""
-    for variable in sorted({e.api_key_env for e in endpoints if e.is_openrouter and e.api_key_env}):
-        if not read_key(home, variable):
-            raise UserError(
-                f"{variable} is not set. Put `{variable}=<your key>` in {home.root / '.env'}, "
-                "or run with --offline to use only what is stored."
-            )
+    def price(self, model: ChatModel, account: Account) -> Price | None:
+        if model.usd_per_million_tokens:
+            return Price.per_million(model.usd_per_million_tokens)
+        last_listed = (self._seen.get((model.base_url, name, "listed")) for name in spellings(model))
+        return account.catalogue.offer(model).price or next(filter(None, last_listed), None)
 
+    def quote(self, model: ChatModel, account: Account, body: Mapping[str, Any]) -> Quote:
+        price, billed = self.price(model, account), self._seen.get((model.base_url, model.id, "billed"))
+        # No token is shorter than a byte.
+        prompt, completion = len(canonical_json(body).encode()), token_limit(body)
+        reports_cost = model.is_openrouter or self._reports_cost.get(model.base_url)
+        # A server that is sent no key and has never reported a cost is the user's own.
+        may_bill = bool(account.key or reports_cost)
+        assumed = Price.per_million(self.spending.unpriced_usd_per_million_tokens) if may_bill else Price()
+        rate = price or billed or assumed
+        least = self.spending.unpriced_call_usd if may_bill and not (price or billed) else 0
+        searches = "tools" in body or model.may_search
+        search = self._search_usd(rate, prompt) if searches and (may_bill or price) else 0
+        on_top = self._seen.get((model.base_url, model.id, "search" if searches else "excess"))
+        tokens = max(least, rate.of(prompt, completion))
+        at_most = tokens + max(search, on_top.request if on_top else 0)
+        # A trial would teach nothing where replies never say what they cost.
+        is_bound = reports_cost == 0 or bool((price or billed) and (on_top or not searches))
+        trial = None
+        if searches or not price:
+            known_part = tokens if price else billed.request if billed else self.spending.unpriced_call_usd
+            trial = known_part + (self.spending.search_call_usd if searches else 0)
+        likely = None
+        if price:
+            likely = price.of(prompt / _BYTES_PER_TOKEN, min(_TYPICAL_REPLY_TOKENS, completion))
+            likely += search * _TYPICAL_SHARE_OF_SEARCH_COST
+        return Quote(price, rate, likely, least, search, searches, Reservation(at_most, is_bound, trial))
 
-async def open_accounts(
-    client: httpx.AsyncClient, home: Home, models: Iterable[ChatModel]
-) -> dict[str, Account]:
-    async def opened(name: str, model: ChatModel) -> Account:
-        key = read_key(home, model.api_key_env)
-        return Account(name, key, Catalogue(await look_up(client, f"{model.base_url}/models", key)))
+    def remember_listing(self, account: Account) -> None:
+        prices = {name: listed_price(entry) for name, entry in account.catalogue.entries.items()}
+        url = account.endpoint.base_url
+        self._remember({(url, name, "listed"): price for name, price in prices.items() if price})
 
-    distinct = {account_name(model): model for model in models}
-    return dict(zip(distinct, await asyncio.gather(*map(opened, distinct, distinct.values())), strict=True))
+    def learn(self, model: ChatModel, quote: Quote, reply: Reply) -> None:
+        if reply.outcome != "answered":
+            return
+        url, usd = model.base_url, reply.billed_usd
+        reports_cost = usd is not None or bool(self._reports_cost.get(url))
+        if self._reports_cost.get(url) != reports_cost:
+            self._reports_cost[url] = reports_cost
+            with open_ledger(self.home) as ledger:
+                ledger.execute("REPLACE INTO servers VALUES (?, ?)", (url, reports_cost))
+        if usd is None:
+            return
+        learned: dict[tuple[str, str, _Source], Price] = {}
+        prompt, completion = reply.columns["prompt_tokens"], reply.columns["completion_tokens"]
+        if not quote.price and prompt and completion:
+            # No part of the price can be more than the whole bill.
+            learned[url, model.id, "billed"] = Price(usd / prompt, usd / completion, usd)
+        on_top = 2 * usd if quote.price and usd > quote.reservation.usd else None
+        if quote.searches and reply.columns["searched"]:
+            on_top = max(on_top or 0, usd * max(1, self.max_searches / max(1, reply.searches)))
+        if on_top is not None:
+            key: tuple[str, str, _Source] = (url, model.id, "search" if quote.searches else "excess")
+            learned[key] = Price(request=max(on_top, self._seen.get(key, Price()).request))
+        self._remember(learned)
 
+    def _search_usd(self, rate: Price, prompt_tokens: int) -> float:
+        """After each search the model reads the prompt again, with all the results so far."""
+        searches, results = self.max_searches, RESULTS_PER_SEARCH * TOKENS_PER_RESULT
+        tokens = searches * (prompt_tokens + results * (searches + 1) / 2)
+        worst = tokens * rate.prompt_token + searches * (rate.search or _SEARCH_FEE_USD)
+        return max(self.spending.search_call_usd, worst)
 
-async def get_quotes(
-    client: httpx.AsyncClient, home: Home, settings: LiveSettings, requests: Sequence[Request]
-) -> list[Quote]:
-    accounts = await open_accounts(client, home, (request.model for request in requests))
-    return [_quote(request, accounts[account_name(request.model)], settings) for request in requests]
-
-
-def may_bill(model: ChatModel, account: Account) -> bool:
-    return bool(account.key) and not model.is_local
-
-
-def _quote(request: Request, account: Account, settings: LiveSettings) -> Quote:
-    model, spending = request.model, settings.spending
-    offer = account.catalogue.offer(model)
-    body = request_body(request, offer, settings.calls.max_tokens)
-    search = spending.search_call_usd if "tools" in body or model.always_searches else 0
-    if offer.price is None:
-        at_most = spending.unpriced_call_usd + search
-        unreported = at_most if may_bill(model, account) else 0
-        return Quote(request, account, body, None, unreported, at_most, unreported)
-    # No token is shorter than a byte.
-    size = len(canonical_json(body).encode())
-    likely = offer.price.of(size / _BYTES_PER_TOKEN, min(_TYPICAL_REPLY_TOKENS, body["max_tokens"]))
-    at_most = offer.price.of(size, body["max_tokens"]) + search
-    return Quote(request, account, body, offer.price, likely + search / 5, at_most, at_most)
+    def _remember(self, prices: Mapping[tuple[str, str, _Source], Price]) -> None:
+        if changed := {key: price for key, price in prices.items() if self._seen.get(key) != price}:
+            self._seen |= changed
+            with open_ledger(self.home) as ledger:
+                rows = [(*key, *astuple(price)) for key, price in changed.items()]
+                ledger.executemany("REPLACE INTO prices VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

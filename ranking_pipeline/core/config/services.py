@@ -15,6 +15,7 @@ class CallSettings(Strict):
     first_wait_s: float = Field(1, ge=0)
     longest_wait_s: float = Field(60, ge=0)
     max_tokens: int = Field(8000, ge=1)
+    max_searches: int = Field(5, ge=1, le=50)
 
 
 class PlacesSettings(Strict):
@@ -28,6 +29,7 @@ class SpendingSettings(Strict):
     per_run_usd: Dollars = 10
     per_month_usd: Dollars = 50
     unpriced_call_usd: Dollars = 0.05
+    unpriced_usd_per_million_tokens: tuple[Dollars, Dollars] = (15, 75)
     search_call_usd: Dollars = 0.25
 
 

@@ -44,7 +44,7 @@ class AgentSettings(Endpoint):
     pass_mark: float = Field(3.5, ge=1, le=5)
 
     def served(self, model: ChatModel) -> ChatModel:
-        return self.serving(model.id).model_copy(update=model.model_dump(exclude_unset=True))
+        return self.with_defaults(model)
 
     def model_of(self, role: str) -> ChatModel | None:
         """Returns the model that has this role, with the endpoint at which it is asked."""

@@ -1,15 +1,17 @@
 """Opens or resumes a partition's evaluation, and asks the models that have yet to answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import count, product
+from functools import partial
+from itertools import count
 
 from ranking_pipeline.core import clock
+from ranking_pipeline.core.calls.accounts import Accounts, open_accounts, require_keys
 from ranking_pipeline.core.calls.asking import Row, ask
 from ranking_pipeline.core.calls.caller import Caller
-from ranking_pipeline.core.calls.quotes import require_keys
 from ranking_pipeline.core.calls.request import Request
+from ranking_pipeline.core.config.misnamed import refuse_ignored_caps
 from ranking_pipeline.core.config.panels import PanelModel, load_panel
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topic_base import partition_key
@@ -17,26 +19,32 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.ids import evaluation_id
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.panel.asking.due import is_due
+from ranking_pipeline.panel.asking.due import is_due, openings_so_far
 from ranking_pipeline.panel.asking.prompts import panel_messages, panel_schema
+from ranking_pipeline.panel.asking.resuming import (
+    Missing,
+    answered,
+    missing_answers,
+    samples_of,
+    stored_attempts,
+    too_few,
+    was_cut_short,
+)
 from ranking_pipeline.panel.asking.sampling import SampledTopic
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.topic import PanelTopic, load_partition
 
-# A model that keeps failing is given up after this many runs' worth of attempts.
-ROUNDS = 3
 _FROZEN = ("question", "list_size", "panel", "weights", "deep_research", "samples")
-_ATTEMPT_COLUMNS = ("evaluation_id", "model", "sample", "outcome", "source", "answered_at", "latency_s")
 
 
 @dataclass(frozen=True)
 class Collection:
-    """`urgent` is false when the evaluation stands as it is, and only models that failed are tried again."""
+    """The requests that an evaluation needs. `answered` holds the models that have given it an answer."""
 
     opening: Row
     is_new: bool
     requests: list[Request]
-    urgent: bool = True
+    answered: Set[str] = frozenset()
 
 
 def collect(home: Home, partition: str, caller: Caller, new_evaluation: bool = False) -> list[Row]:
@@ -47,19 +55,68 @@ def collect(home: Home, partition: str, caller: Caller, new_evaluation: bool = F
         todo = plan_collection(home, topic, language, caller.started_at if new_evaluation else None)
         if todo is None:
             return []
+        refuse_ignored_caps(home)
         require_keys(home, (request.model for request in todo.requests))
         if todo.is_new:
             record.append(OPENINGS, partition, OPENINGS.frame([todo.opening]))
         models = {request.model.id for request in todo.requests}
         caller.progress(f"Asking {len(models)} of {len(todo.opening['panel'])} models")
-        return ask(home, todo.requests, REPLIES, partition, caller.run, caller.progress)
+        accounts = open_accounts(home, (request.model for request in todo.requests))
+        paid = partial(
+            ask,
+            home,
+            table=REPLIES,
+            scope=partition,
+            run=caller.run,
+            progress=caller.progress,
+            accounts=accounts,
+        )
+        first = _to_ask_first(topic, todo, accounts, _last_refused(record, partition))
+        replies = paid(first)
+        _refuse_if_out_of_reach(topic, todo, replies)
+        return replies + paid([request for request in todo.requests if request not in first])
+
+
+def _to_ask_first(
+    topic: PanelTopic, todo: Collection, accounts: Accounts, refused: set[str]
+) -> list[Request]:
+    """A request to each model that seems to be gone, if the others' answers would be of no use without them.
+
+    Servers answer to ids that they do not list, so only asking can tell. A refusal costs nothing.
+    """
+    by_model = {request.model.id: request for request in reversed(todo.requests)}
+    doubtful = [
+        request
+        for name, request in by_model.items()
+        if name in refused or accounts.of(request.model).catalogue.seems_retired(request.model)
+    ]
+    others = by_model.keys() - {request.model.id for request in doubtful}
+    return doubtful if others and too_few(topic, todo.opening, others | todo.answered) else []
+
+
+def _refuse_if_out_of_reach(topic: PanelTopic, todo: Collection, replies: Sequence[Row]) -> None:
+    gone = {row["model"]: row["problem"] for row in replies if row["outcome"] == "rejected"}
+    left = {request.model.id for request in todo.requests} - gone.keys()
+    if gone and too_few(topic, todo.opening, left | todo.answered):
+        named = "; ".join(f"{model} ({problem})" for model, problem in sorted(gone.items()))
+        raise UserError(
+            f"{todo.opening['evaluation_id']} cannot be published without these models, so the others were "
+            f"not asked: {named}. Replace or remove them in panels/{topic.panel}.toml. "
+            "`ranking-pipeline doctor` names the ids that the server no longer lists."
+        )
+
+
+def _last_refused(record: Record, partition: str) -> set[str]:
+    """The models whose last attempt, in any evaluation, was refused."""
+    attempts = record.read(REPLIES, partition, ["model", "outcome", "answered_at"]).sort("answered_at")
+    return set(attempts.unique("model", keep="last").filter(outcome="rejected")["model"])
 
 
 def outdated_terms(home: Home, partition: str) -> list[str]:
     """Says so if the topic's file has changed in a way that only a new evaluation takes up."""
     topic, language = load_partition(home, partition)
     now = {"question": topic.question[language], "list_size": topic.list_size}
-    newest = Record(home).read(OPENINGS, partition).sort("opened_at", "label").tail(1).to_dicts()
+    newest = openings_so_far(Record(home), partition).tail(1).to_dicts()
     remedy = "`run --new-evaluation` starts one" if topic.panel else "import answers to start one"
     return [
         f"{row['evaluation_id']} keeps its {term} {row[term]!r}. The topic's {now[term]!r} "
@@ -88,78 +145,32 @@ def plan_collection(
     if topic.retired or not (models := panel_of(home, topic)):
         return None
     record, partition, now = Record(home), partition_key(topic.id, language), clock.now()
-    openings = record.read(OPENINGS, partition).sort("opened_at", "label").to_dicts()
-    fresh = _opening(topic, language, models, {row["label"].casefold() for row in openings}, now)
-    new = Collection(
-        fresh,
-        True,
-        [_request(topic, fresh, model, sample, 1) for model in models for sample in _samples(fresh)],
-    )
+    taken = {label.casefold() for label in record.read(OPENINGS, partition, ["label"])["label"]}
+    fresh = _opening(topic, language, models, taken, now)
+    everything = (Missing(model, sample) for model in models for sample in samples_of(fresh))
+    new = Collection(fresh, True, [_request(topic, fresh, missing) for missing in everything])
     if is_due(record, topic, language, now.date()):
         return new
-    live = [row for row in openings if row["panel"]]
+    live = [row for row in openings_so_far(record, partition).to_dicts() if row["panel"]]
     if not live:
         return new if new_since else None
-    last = {"samples": fresh["samples"]} | live[-1]
-    attempts = record.read(REPLIES, partition, _ATTEMPT_COLUMNS).filter(evaluation_id=last["evaluation_id"])
-    rows = attempts.sort("answered_at").to_dicts()
+    last = live[-1]
+    attempts = stored_attempts(record, partition, last["evaluation_id"])
     same_day = last["opened_at"].date() == now.date()
     unchanged = same_day and all(last[term] == fresh[term] for term in _FROZEN)
     # Repeating a command that was stopped finishes its evaluation, and does not pay for another.
-    if (
-        new_since
-        and _last_activity(last, rows) < new_since
-        and not (unchanged and _was_cut_short(last, rows))
-    ):
+    to_be_finished = unchanged and was_cut_short(last, attempts)
+    if new_since and _last_activity(last, attempts) < new_since and not to_be_finished:
         return new
     # With no answer yet there is nothing to keep: a mended panel or a later day starts afresh.
-    if not unchanged and not _answered(rows):
+    if not unchanged and not answered(attempts):
         return new
     # Nor is there if, without the models that have left the panel, it could never be published.
-    within_reach = _answered(rows) | {model.id for model in models}
-    if _too_few(topic, last, within_reach):
+    if too_few(topic, last, answered(attempts) | {model.id for model in models}):
         return new
-    return _resumption(home, topic, last, models, rows, same_day)
-
-
-def _resumption(
-    home: Home, topic: PanelTopic, opening: Row, models: Sequence[PanelModel], rows: list[Row], same_day: bool
-) -> Collection | None:
-    answered = _answered(rows)
-    too_few = _too_few(topic, opening, answered)
-    most_attempts = ROUNDS * load_settings(home).calls.attempts
-    requests, urgent = [], False
-    for model, sample in product(models, _samples(opening)):
-        tries = [row for row in rows if (row["model"], row["sample"]) == (model.id, sample)]
-        if model.id not in opening["panel"] or _answered(tries):
-            continue
-        needed = (
-            too_few or not tries or tries[-1]["outcome"] == "stop" or tries[-1]["source"] != model.base_url
-        )
-        # A late answer would move this language off the day that the others have.
-        worth_a_try = (same_day or not topic.asks_languages_together) and len(tries) < most_attempts
-        if needed or (worth_a_try and tries[-1]["outcome"] == "transient"):
-            requests.append(_request(topic, opening, model, sample, len(tries) + 1))
-            urgent |= needed
-    return Collection(opening, False, requests, urgent) if requests else None
-
-
-def _answered(attempts: Sequence[Row]) -> set[str]:
-    return {row["model"] for row in attempts if row["outcome"] == "answered"}
-
-
-def _too_few(topic: PanelTopic, opening: Row, models: set[str]) -> bool:
-    weights = [w for model, w in zip(opening["panel"], opening["weights"], strict=True) if model in models]
-    return len(weights) < 2 or round(sum(weights) / sum(opening["weights"]), 9) < topic.partial_from
-
-
-def _was_cut_short(opening: Row, attempts: Sequence[Row]) -> bool:
-    outcomes = {(row["model"], row["sample"]): row["outcome"] for row in attempts}
-    return any(outcomes.get(call, "stop") == "stop" for call in product(opening["panel"], _samples(opening)))
-
-
-def _samples(opening: Row) -> Sequence[str | None]:
-    return [str(number) for number in range(1, opening["samples"] + 1)] if opening["samples"] else [None]
+    missing = missing_answers(topic, last, models, attempts, load_settings(home).calls, same_day)
+    requests = [_request(topic, last, each) for each in missing]
+    return Collection(last, False, requests, answered(attempts)) if requests else None
 
 
 def _last_activity(opening: Row, attempts: Sequence[Row]) -> datetime:
@@ -187,8 +198,8 @@ def _opening(
     }
 
 
-def _request(topic: PanelTopic, opening: Row, model: PanelModel, sample: str | None, attempt: int) -> Request:
-    question, search = opening["question"], opening["deep_research"]
+def _request(topic: PanelTopic, opening: Row, missing: Missing) -> Request:
+    model, question, search = missing.model, opening["question"], opening["deep_research"]
     if isinstance(topic, SampledTopic):
         messages, schema = topic.messages(question), None
     else:
@@ -198,6 +209,6 @@ def _request(topic: PanelTopic, opening: Row, model: PanelModel, sample: str | N
         "evaluation_id": opening["evaluation_id"],
         "weight": opening["weights"][opening["panel"].index(model.id)],
         "source": model.base_url,
-        "sample": sample,
+        "sample": missing.sample,
     }
-    return Request(model, messages, schema, columns, search, attempt)
+    return Request(model, messages, schema, columns, search, missing.attempt)

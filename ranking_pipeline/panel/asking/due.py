@@ -2,6 +2,9 @@
 
 from datetime import date, timedelta
 
+import polars as pl
+
+from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.panel.evidence_tables import OPENINGS
@@ -24,5 +27,11 @@ def is_due(record: Record, topic: PanelTopic, language: str, today: date) -> boo
     return any(days and today - max(days) >= interval(topic) for days in earlier)
 
 
+def openings_so_far(record: Record, partition: str) -> pl.DataFrame:
+    """Oldest first. One that a wrong clock dated in the future is left out, or nothing would ever be due."""
+    so_far = pl.col("opened_at") <= clock.now() + timedelta(days=1)
+    return record.read(OPENINGS, partition).filter(so_far).sort("opened_at", "label")
+
+
 def _days_opened(record: Record, partition: str) -> list[date]:
-    return record.read(OPENINGS, partition, ["opened_at"])["opened_at"].dt.date().to_list()
+    return openings_so_far(record, partition)["opened_at"].dt.date().to_list()

@@ -1,8 +1,6 @@
-"""The messages and schemas for panel models and for the normalising model."""
+"""The messages and schemas that ask a panel's models for a ranked list."""
 
-import json
 import tomllib
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +10,6 @@ from ranking_pipeline.names import Kind
 _TEMPLATES = Path(__file__).parent / "templates"
 _STRING = {"type": "string"}
 _IDENTITY_FIELDS = {"product": ("brand", "model", "capacity"), "place": ("address",)}
-
-NORMALISER_SCHEMA = strict_object(
-    names={"type": "array", "items": strict_object(raw=_STRING, canonical=_STRING)}
-)
 
 
 def panel_messages(
@@ -39,14 +33,6 @@ def panel_schema(kind: Kind) -> dict[str, Any]:
     return strict_object(
         items={"type": "array", "items": strict_object(**dict.fromkeys(_fields(kind), _STRING))}
     )
-
-
-def normaliser_messages(question: str, known: Sequence[str], names: Sequence[str]) -> list[dict[str, str]]:
-    task = json.dumps({"question": question, "known": known, "names": names}, ensure_ascii=False)
-    return [
-        {"role": "system", "content": (_TEMPLATES / "normaliser.txt").read_text(encoding="utf-8")},
-        {"role": "user", "content": task},
-    ]
 
 
 def _fields(kind: Kind) -> tuple[str, ...]:

@@ -4,7 +4,9 @@ from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.panel.asking.collect import plan_collection
 from ranking_pipeline.panel.asking.unscored import with_unscored_answers
 from ranking_pipeline.panel.topic import PanelTopic
@@ -23,9 +25,11 @@ def partitions_to_start(home: Home, method: str) -> list[str]:
 
 def _needs_a_run(home: Home, topic: PanelTopic, language: str) -> bool:
     try:
-        todo = plan_collection(home, topic, language)
+        run = Run(method_named(topic.method).jobs.JOBS[0], home, partition_key(topic.id, language))
         return bool(
-            (todo and todo.urgent) or with_unscored_answers(Record(home), partition_key(topic.id, language))
+            plan_collection(home, topic, language)
+            or with_unscored_answers(Record(home), run.partition)
+            or any(stage.is_due(run) for stage in run.stages if stage.is_due)
         )
     except UserError:
         # Its own run reports the mistake, where it stops no other topic and raises an alert.

@@ -1,11 +1,14 @@
 """A brand index adds its normalising model to the checks that all panel topics get."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.settings import load_settings
-from ranking_pipeline.core.doctor import Note
+from ranking_pipeline.core.doctor import Note, PlannedCalls
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.runs import Run
+from ranking_pipeline.panel.brand_index.normalise import names_to_normalise, normaliser_request
 from ranking_pipeline.panel.brand_index.topic import BrandIndexSettings
 from ranking_pipeline.panel.doctor import PanelDoctor
 from ranking_pipeline.panel.topic import PanelTopic
@@ -26,6 +29,17 @@ class BrandIndexDoctor(PanelDoctor):
         normaliser = load_settings(home, BrandIndexSettings).normaliser
         if topics and normaliser.model:
             yield "[normaliser] in settings.toml", normaliser.serving(normaliser.model)
+
+    def calls_about_names(self, run: Run, likely: int, at_most: int) -> Iterator[PlannedCalls]:
+        yield from super().calls_about_names(run, likely, at_most)
+        normaliser = load_settings(run.home, BrandIndexSettings).normaliser
+        if normaliser.model:
+            size = normaliser.batch_size
+            waiting = sum(math.ceil(len(names) / size) for names in names_to_normalise(run).values())
+            names = ["A brand's name"] * size
+            request = normaliser_request(normaliser.serving(normaliser.model), "", "", names * 4, names)
+            batches = (waiting + math.ceil(count / size) for count in (likely, at_most))
+            yield PlannedCalls(run.partition, "normaliser", request, *batches)
 
 
 DOCTOR = BrandIndexDoctor()

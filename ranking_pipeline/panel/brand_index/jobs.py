@@ -9,7 +9,7 @@ from ranking_pipeline.names import Mention, MergeRules, Merging, NamePair, group
 from ranking_pipeline.panel import stages as shared
 from ranking_pipeline.panel import tables as t
 from ranking_pipeline.panel.brand_index import scoring
-from ranking_pipeline.panel.brand_index.normalise import normalise
+from ranking_pipeline.panel.brand_index.normalise import names_to_normalise, normalise
 from ranking_pipeline.panel.brand_index.normaliser import normalisations
 from ranking_pipeline.panel.brand_index.overruling import overruling_pairs, without_rejected
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES
@@ -38,7 +38,18 @@ NORMALISATION = Check(
 )
 
 
-@stage(NORMALISER_REPLIES, after=[t.PARSED_ENTRIES], fetch=normalise, costs_money=True)
+def _normalise(run: Run) -> None:
+    assert isinstance(run.plan, BrandIndexPlan)
+    run.plan.has_late_replies = normalise(run)
+
+
+@stage(
+    NORMALISER_REPLIES,
+    after=[t.PARSED_ENTRIES],
+    fetch=_normalise,
+    is_due=lambda run: bool(names_to_normalise(run)),
+    costs_money=True,
+)
 def normaliser_replies(evidence: Evidence) -> pl.DataFrame:
     return evidence.stored(NORMALISER_REPLIES)
 
@@ -103,6 +114,12 @@ def _divisors(evidence: Evidence, raw_responses: pl.DataFrame) -> pl.DataFrame:
 
 
 class BrandIndexPlan(PanelPlan):
+    # Whether the run has asked again for a failed batch of an evaluation that was already scored.
+    has_late_replies = False
+
+    def is_outdated(self) -> bool:
+        return self.has_late_replies or super().is_outdated()
+
     def merge_decisions(self, value: str) -> tuple[NamePair, ...]:
         """A merge changes only what is shown, unless a rejection overrules the normalising model."""
         if value == "accept" or not (rejected := super().merge_decisions(value)):

@@ -1,8 +1,8 @@
 """Looks each new item of a place topic up once."""
 
-import asyncio
 import json
-from collections.abc import Iterator
+import shlex
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +10,21 @@ import httpx
 import polars as pl
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.calls.asking import wait_before_retry
-from ranking_pipeline.core.calls.budget import Budget
-from ranking_pipeline.core.calls.caller import Caller
-from ranking_pipeline.core.calls.reply import is_transient
+from ranking_pipeline.core.calls.budget import Reservation
+from ranking_pipeline.core.calls.paying import Attempt, pay_for
+from ranking_pipeline.core.calls.reply import LOST_ON_THE_WAY
+from ranking_pipeline.core.config.services import PlacesSettings
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.files import write_whole
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
-from ranking_pipeline.core.http import new_client, read_key
-from ranking_pipeline.core.ids import reply_id
+from ranking_pipeline.core.http import is_transient, read_key
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.runs import Run
+from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.asking.unscored import worth_paying_for
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
-from ranking_pipeline.panel.places.google import Finding, judge, search
+from ranking_pipeline.panel.places.google import TOWN_UNSURE, Finding, judge, search
 from ranking_pipeline.panel.plan import PanelPlan, plan_of
 from ranking_pipeline.panel.tables import NORMALISED_NAMES
 from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
@@ -41,13 +41,26 @@ def places_key(home: Home, topic: PanelTopic) -> str | None:
 
 
 def look_up_places(run: Run) -> list[str]:
-    """Returns why look-ups failed."""
+    """Returns why look-ups failed, and what an editor is asked to decide."""
     home, plan = run.home, plan_of(run)
     if not (key := places_key(home, plan.topic)):
         return []
     with Record(home).lock(f"collect-{run.partition}"):
-        todo = places_to_look_up(run)
-        return asyncio.run(_Lookups(home, plan, key, run.caller).run(todo)) if todo else []
+        shared = _Searching(
+            home, load_settings(home, PanelSettings).places, key, plan.topic.town, plan.language
+        )
+        if lookups := [_Lookup(shared, *item) for item in places_to_look_up(run)]:
+            pay_for(home, lookups, PLACE_LOOKUPS, plan.scope, run.caller.run, run.caller.progress, _PARALLEL)
+    unsure = [
+        f"{each.name} may be outside {plan.topic.town}, so nothing was flagged. To decide, run "
+        f"`ranking-pipeline review flag {plan.topic.id} {shlex.quote(each.name)} wrong_location` (or `none`)."
+        for each in lookups
+        if each.found.verdict == TOWN_UNSURE and not _is_decided(plan, each.name)
+    ]
+    return [
+        *dict.fromkeys(f"Google Places: {each.found.problem}" for each in lookups if each.found.problem),
+        *unsure,
+    ]
 
 
 def places_to_look_up(run: Run) -> list[tuple[str, str]]:
@@ -76,53 +89,53 @@ def _details_folder(home: Home, evaluation: str) -> Path:
     return home.root / ".place-details" / digest(evaluation)[:16]
 
 
-class _Lookups:
-    def __init__(self, home: Home, plan: PanelPlan, key: str, caller: Caller) -> None:
-        self.home, self.plan, self.key, self.progress = home, plan, key, caller.progress
-        self.settings, self.budget = load_settings(home, PanelSettings), Budget(home, caller.run)
-        self.problems: dict[str, None] = {}
-        self.finished = self.failures_in_a_row = 0
+def _is_decided(plan: PanelPlan, name: str) -> bool:
+    return any(d.kind == "flag" and spelling_key(d.subject) == spelling_key(name) for d in plan.decisions)
 
-    async def run(self, todo: list[tuple[str, str]]) -> list[str]:
-        queue = iter(todo)
-        async with new_client() as client:
-            workers = (self._work(client, queue, len(todo)) for _ in range(_PARALLEL))
-            for error in await asyncio.gather(*workers, return_exceptions=True):
-                if error:
-                    raise error
-        return list(self.problems)
 
-    async def _work(self, client: httpx.AsyncClient, queue: Iterator[tuple[str, str]], total: int) -> None:
-        while self.failures_in_a_row < _GIVE_UP_AFTER and (item := next(queue, None)):
-            found = await self._look_up(client, *item)
-            self.failures_in_a_row = self.failures_in_a_row + 1 if found.problem else 0
-            self.finished += 1
-            self.progress(f"{self.finished}/{total} {item[1]}: {found.verdict}")
-            if found.problem:
-                self.problems[f"Google Places: {found.problem}"] = None
+@dataclass
+class _Searching:
+    """What the look-ups of one run share."""
 
-    async def _look_up(self, client: httpx.AsyncClient, evaluation: str, name: str) -> Finding:
-        places, town, failures = self.settings.places, self.plan.topic.town, 0
-        while True:
-            charge = self.budget.reserve(places.lookup_usd)
-            got = await search(client, places, self.key, name, town, self.plan.language)
-            found = judge(got, name, town)
-            cost = places.lookup_usd if got.reached and got.status in (200, None) else 0
-            self._store(evaluation, name, found, cost)
-            self.budget.settle(charge, cost)
-            failures += 1
-            again = got.status is None or is_transient(got.status)
-            if not again or (wait := wait_before_retry(self.settings.calls, failures, got)) is None:
-                return found
-            await asyncio.sleep(wait)
+    home: Home
+    settings: PlacesSettings
+    key: str = field(repr=False)
+    town: str
+    language: str
+    failing: set[str] = field(default_factory=set)
 
-    def _store(self, evaluation: str, name: str, found: Finding, cost: float) -> None:
-        row = {"evaluation_id": evaluation, "name": name, "looked_up_at": clock.now(), "cost_usd": cost}
-        row |= {"place_id": found.place_id, "verdict": found.verdict, "problem": found.problem}
-        rows = PLACE_LOOKUPS.frame([row | {"reply_id": reply_id(row)}])
-        self.plan.record.append(PLACE_LOOKUPS, self.plan.scope, rows)
-        if found.details and self.settings.places.keep_details:
-            file = _details_folder(self.home, evaluation) / f"{digest(name)[:16]}.json"
-            write_whole(
-                file, json.dumps({"evaluation_id": evaluation, "name": name, **found.details}).encode()
-            )
+
+class _Lookup:
+    account = "Google Places"
+
+    def __init__(self, shared: _Searching, evaluation: str, name: str) -> None:
+        self.shared, self.evaluation, self.name, self.found = shared, evaluation, name, Finding("failed")
+
+    def reservation(self) -> Reservation | None:
+        gives_up = len(self.shared.failing) >= _GIVE_UP_AFTER and not self.found.problem
+        return None if gives_up else Reservation(self.shared.settings.lookup_usd)
+
+    async def send(self, client: httpx.AsyncClient) -> Attempt:
+        shared = self.shared
+        got = await search(client, shared.settings, shared.key, self.name, shared.town, shared.language)
+        found = self.found = judge(got, self.name, shared.town)
+        shared.failing = shared.failing | {self.name} if found.problem else set()
+        may_be_billed = got.reached and got.status in (200, None, *LOST_ON_THE_WAY)
+        usd = shared.settings.lookup_usd if may_be_billed else 0
+        row = {
+            "evaluation_id": self.evaluation,
+            "name": self.name,
+            "looked_up_at": clock.now(),
+            "place_id": found.place_id,
+            "verdict": found.verdict,
+            "problem": found.problem,
+            "cost_usd": usd,
+        }
+        may_pass = got.status is None or is_transient(got.status)
+        return Attempt(row, got, usd, f"{self.name}: {found.verdict}", "retry" if may_pass else "done")
+
+    def stored(self) -> None:
+        if self.found.details and self.shared.settings.keep_details:
+            file = _details_folder(self.shared.home, self.evaluation) / f"{digest(self.name)[:16]}.json"
+            kept = {"evaluation_id": self.evaluation, "name": self.name, **self.found.details}
+            write_whole(file, json.dumps(kept).encode())

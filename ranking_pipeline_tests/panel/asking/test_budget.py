@@ -15,13 +15,13 @@ from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.chat_server import listed, ranking
 from ranking_pipeline_tests.homes import query
-from ranking_pipeline_tests.panel.asking.setup import write_panel, write_settings, write_topic
+from ranking_pipeline_tests.panel.asking.setup import wait_until, write_panel, write_settings, write_topic
 
 COLLECT = """
 import sys
-from ranking_pipeline.home import Home
-from ranking_pipeline.pipeline.live.caller import Caller
-from ranking_pipeline.pipeline.live.collect import collect
+from ranking_pipeline.core.calls.caller import Caller
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.panel.asking.collect import collect
 collect(Home.find(sys.argv[1]), sys.argv[2], Caller())
 """
 
@@ -43,10 +43,6 @@ def start(home, partition):
 
 def spent(home):
     return Budget(home, "").spent_this_month()
-
-
-def wait_until(condition):
-    assert any(condition() or threading.Event().wait(0.02) for _ in range(3000))
 
 
 def test_the_cap_per_run_stops_before_it_is_passed_and_the_next_run_resumes(home, server):

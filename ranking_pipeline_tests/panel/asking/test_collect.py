@@ -10,14 +10,21 @@ from ranking_pipeline.core.config.panels import load_panel
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
-from ranking_pipeline.panel.asking.collect import collect
+from ranking_pipeline.panel.asking.collect import collect, plan_collection
 from ranking_pipeline.panel.asking.sampling import SampledTopic
 from ranking_pipeline.panel.asking.upkeep import partitions_to_start
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SCORES
+from ranking_pipeline.panel.topic import load_partition
 from ranking_pipeline_tests.chat_server import answer, error, listed, ranking
 from ranking_pipeline_tests.homes import commit_partition, panel_run
-from ranking_pipeline_tests.panel.asking.setup import write_panel, write_settings, write_topic
+from ranking_pipeline_tests.panel.asking.setup import (
+    KEY,
+    write_panel,
+    write_settings,
+    write_toml,
+    write_topic,
+)
 
 TWELVE = list("abcdefghijkl")
 BOTH = {"en": "Best brands?", "zh": "最好的品牌？"}
@@ -26,7 +33,7 @@ BOTH = {"en": "Best brands?", "zh": "最好的品牌？"}
 @pytest.fixture
 def run(home, server):
     """Collects, and returns the models that it asked."""
-    write_panel(home, server, "abcd")
+    write_panel(home, server, "abcd", usd_per_million_tokens=[1, 2])
     write_topic(home)
 
     def running(new=False, language="en"):
@@ -99,6 +106,90 @@ def test_a_resumed_evaluation_keeps_its_frozen_terms(home, server, run):
 def test_rejected_models_are_asked_again_while_too_few_have_answered(server, run):
     server.script = {model: [error(404), ranking("Miele")] for model in "ab"}
     assert [run(), run(), run()] == ["abcd", "ab", ""]
+
+
+def test_retired_ids_that_leave_too_few_are_found_before_any_model_is_paid(home, server, run):
+    server.models = [listed("a"), listed("b"), listed("c", expiration_date="2020-01-01")]
+    server.script = {model: [error(404, "No endpoints found")] for model in "cd"}
+    for _ in range(2):
+        with pytest.raises(UserError, match=r"not asked: c \(error 404.*; d \(.*panels/p\.toml"):
+            run()
+        # With the list down, the last refusals still tell which models to try first.
+        server.routes["/v1/models"] = error(503)
+    assert sorted(server.asked) == list("ccdd")
+    write_panel(home, server, "ab")
+    assert run() == "ab"
+
+
+def test_an_id_that_is_not_listed_but_answers_holds_nobody_back(server, run):
+    server.models = [listed("a"), listed("b")]
+    assert [run(), run()] == ["abcd", ""]
+    assert sorted(server.asked[:2]) == ["c", "d"]
+
+
+def test_a_key_at_its_limit_stops_the_run_and_the_next_one_asks_the_rest(home, server, run):
+    server.script["d"] = [error(403, "Key limit exceeded"), ranking("Miele")]
+    with pytest.raises(Stopped, match="out of credit"):
+        run()
+    assert [run(), run()] == ["d", ""]
+
+
+@pytest.mark.parametrize(
+    "failure", [error(400, "max_tokens is out of range"), answer(None, finish_reason="length")]
+)
+def test_a_request_that_failed_for_its_max_tokens_is_made_again_once_that_is_corrected(
+    home, server, run, failure
+):
+    server.script["a"] = [failure, ranking("Miele")]
+    assert [run(), run()] == ["abcd", ""]
+    write_panel(home, server, "abcd", max_tokens=9000)
+    assert partitions_to_start(home, "consensus") == ["t__en"]
+    assert [run(), run()] == ["a", ""]
+    assert rows(home, EVALUATIONS)["completeness"].item() == 1
+
+
+def test_an_empty_reply_that_was_not_billed_is_asked_again_by_a_later_run(server, run):
+    server.script["a"] = [*[answer("", cost=0, usage={"completion_tokens": 0})] * 3, ranking("Miele")]
+    assert [run(), run(), run()] == ["aaabcd", "a", ""]
+
+
+def test_what_an_earlier_release_wrongly_took_as_final_is_asked_again(home, server, run):
+    todo = plan_collection(home, *load_partition(home, "t__en"))
+    Record(home).append(OPENINGS, "t__en", OPENINGS.frame([todo.opening]))
+    usual = {"outcome": "answered", "text": "1. Miele", "problem": "", "request": '{"max_tokens": 8000}'}
+    limit = {"outcome": "rejected", "text": "", "status": 403, "problem": "error 403: Key limit exceeded"}
+    for request, own in zip(
+        todo.requests, [{}, {"text": ""}, limit, {"finish_reason": "length"}], strict=True
+    ):
+        row = {**request.columns, "model": request.model.id, "answered_at": todo.opening["opened_at"]}
+        Record(home).append(REPLIES, "t__en", REPLIES.frame([row | usual | own]))
+    assert run() == "bc"
+
+
+def test_an_evaluation_dated_in_the_future_does_not_put_off_the_next(home, run, days):
+    days(400)
+    run()
+    days(-400)
+    assert [run(), run()] == ["abcd", ""]
+
+
+def test_an_openrouter_key_goes_to_another_host_only_if_the_panel_says_so(home, server, run):
+    def keys_sent(models, **keys):
+        write_toml(home.root / "panels" / "p.toml", keys | {"models": models})
+        server.calls.clear()
+        run(new=True)
+        return [call.headers["Authorization"] for call in sorted(server.calls, key=lambda call: call.model)]
+
+    listings, sent, here = [], f"Bearer {KEY}", {"base_url": server.url}
+    server.routes["/v1/models"] = lambda call: listings.append(call.headers["Authorization"]) or error(404)
+    named = {"api_key_env": "OPENROUTER_API_KEY"}
+    assert keys_sent([{"id": "a"}, {"id": "b"}], **here) == [None, None]
+    assert listings == [None]
+    assert keys_sent([{"id": "a"} | named, {"id": "b", "openrouter": True}], **here) == [sent, sent]
+    elsewhere = {"base_url": "https://elsewhere.invalid/v1", "openrouter": True} | named
+    assert keys_sent([{"id": "a"} | here, {"id": "b"} | here | named], **elsewhere) == [None, sent]
+    (home.root / ".env").write_text("OPENROUTER_API_KEY=the-gateways-own")
+    assert keys_sent([{"id": "a"}, {"id": "b"}], **here) == ["Bearer the-gateways-own"] * 2
 
 
 def test_a_mended_panel_starts_afresh_if_nothing_was_answered(home, server, run):
@@ -248,6 +339,7 @@ def test_a_model_may_have_its_own_server_and_key(home, server):
         (["a", {"id": "b", "weight": float("nan")}], {}, "weight"),
         ("ab", {"base_url": "localhost:11434"}, "starts with http"),
         ("ab", {"base_url": "http://me:hunter2@localhost/v1"}, "cannot hold a password"),
+        ("ab", {"extra_body": {"n": 5}}, "'n' is set by the pipeline"),
         ("ab", {"api_key_env": "sk-or-hunter2"}, "The key itself goes in .env"),
     ],
 )
@@ -265,6 +357,7 @@ def test_each_sample_is_asked_stored_and_resumed_by_itself(home, server, run, mo
     write_settings(home, {"parallel": 1})
     with pytest.raises(Stopped):
         run()
+    write_topic(home, samples=5)
     assert [run(), run()] == ["aabbb", ""]
     answers = Record(home).read(REPLIES).filter(outcome="answered")
     assert sorted(answers["model", "sample"].rows()) == [(m, s) for m in "ab" for s in "123"]

@@ -12,6 +12,7 @@ from ranking_pipeline.cli.commands.init import STARTER
 from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.topics import load_topics
+from ranking_pipeline.core.estimates import preview
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.panel.asking.collect import panel_of
 from ranking_pipeline.panel.topic import PanelTopic
@@ -50,21 +51,21 @@ def test_a_live_run_is_one_budget_resumes_and_leaks_no_key(home, server, monkeyp
     server.script["n"] = [lambda call: answer(f"no: {call.headers['Authorization']}", cost=0)]
     server.routes["/v1/places:searchText"] = lambda call: error(400, f"bad: {call.headers['X-Goog-Api-Key']}")
 
-    stopped = command(home, "run")
+    stopped = command(home, "run", "--verbose")
     assert stopped.exit_code == 1 and "spending cap of $6.50 per run" in stopped.output
-    assert "4/4 " in stopped.output and "Normalisation failed" in stopped.output
-    assert len(server.asked) == 4 + 1 + 2
+    assert "4/4 " in stopped.output and "bad: [key]" in stopped.output and "Unverified" in stopped.output
+    assert len(server.asked) == 4 + 2
     server.script["d"] = [lambda call: error(404, f"no such model for {call.headers['Authorization']}")]
-    resumed = command(home, "run", "cafes")
+    resumed = command(home, "run", "brands", "--verbose")
     assert resumed.exit_code == 0, resumed.output
     assert "d: error 404: no such model for Bearer [key]" in resumed.output
-    assert "bad: [key]" in resumed.output and "Unverified" in resumed.output
+    assert "normalisation failed" in resumed.output
 
     costs = "SELECT topic, purpose, sum(calls), sum(cost_usd) FROM cost_by_topic_and_model GROUP BY ALL"
     assert sorted(query(home, costs)) == [
         ("brands", "normaliser", 1, 0),
-        ("brands", "panel", 4, 4),
-        ("cafes", "panel", 4, 3),
+        ("brands", "panel", 4, 3),
+        ("cafes", "panel", 4, 4),
         ("cafes", "places", 2, 0),
     ]
     written = "".join([*everything_written(home), stopped.output, resumed.output, caplog.text])
@@ -84,11 +85,13 @@ def test_a_dry_run_lists_calls_and_costs_and_makes_none(home, server):
     server.models = [listed(model, prompt=0, completion=1e-4) for model in "abn"]
     result = command(home, "run", "--dry-run")
     assert re.search(r"t__zh +panel +a +1 +0\.1200 +0\.8000", result.output)
-    assert "8 calls. Estimated cost: $0.72; at most $4.90" in result.output
+    # Three priced models at $0.80, and one at the assumed $0.60 and its prompt, in two languages.
+    assert re.search(r"8 calls\. Estimated cost: \$0\.72; at most \$6\.0\d ", result.output)
     assert "2 of them have no known price" in result.output
     assert result.exit_code == 1 and "unknown panel 'missing'" in result.output
     assert command(home, "run", "t", "--dry-run").exit_code == 0
     assert server.calls == [] and not home.record.exists()
+    assert preview(home, ["t__zh"])["t__zh"].startswith("4 calls. Estimated cost: $0.36; at most $3.0")
 
 
 def test_doctor_says_what_to_change(home, server):
@@ -103,18 +106,36 @@ def test_doctor_says_what_to_change(home, server):
     assert "refuses the key. Put a valid one in OPENROUTER_API_KEY" in result.output
 
     write_panel(home, server, ["maker/one-3:nitro", "maker/old"], openrouter=True)
-    server.routes["/v1/key"] = Response({"data": {}})
-    assert command(home, "doctor").exit_code == 0
+    server.routes["/v1/key"] = Response({"data": {"limit_remaining": 3.5}})
+    for result in (command(home, "doctor"), command(home, "run", "--dry-run")):
+        assert result.exit_code == 0 and "which has $3.50 left" in result.output
+    server.routes["/v1/key"] = Response({"data": {"limit_remaining": 0}})
+    assert command(home, "doctor").exit_code == 1
     assert server.calls == []
 
 
-def test_doctor_warns_before_the_openrouter_key_goes_to_another_host(home, server):
+def test_doctor_accepts_geminis_and_anthropics_endpoints_but_no_wrong_key(home, server, monkeypatch):
+    def anthropic(call):
+        listing = {"data": [{"id": "one-20260101"}, {"id": "three"}], "has_more": True}
+        return Response(listing) if call.headers["x-api-key"] else error(401, "Invalid bearer token")
+
+    monkeypatch.setenv("OWN_KEY", "its-own-key")
+    write_panel(home, server, ["one", "two"], api_key_env="OWN_KEY")
+    write_topic(home)
+    gemini = Response({"data": [{"id": "models/one"}, {"id": "models/two"}]})
+    for listing, status in [(gemini, 0), (anthropic, 0), (error(401), 0), (error(401, "Invalid API Key"), 1)]:
+        server.routes["/v1/models"] = listing
+        result = command(home, "doctor")
+        assert result.exit_code == status and "does not list 'one'" not in result.output
+
+
+def test_doctor_says_where_the_openrouter_key_is_held_back(home, server):
     inherits = {"id": "b", "base_url": "https://b.invalid/v1"}
     has_its_own = {"id": "c", "base_url": "https://c.invalid/v1", "api_key_env": "C_KEY"}
     write_panel(home, server, ["a", inherits, has_its_own])
     write_topic(home)
     said = command(home, "doctor", "--offline").output
-    assert re.findall(r"(\S+) is sent OPENROUTER_API_KEY", said) == ["b.invalid"]
+    assert re.findall(r"it is not sent to (\S+)\.", said) == ["b.invalid"]
 
 
 @pytest.fixture

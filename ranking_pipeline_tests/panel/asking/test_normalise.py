@@ -3,9 +3,11 @@ import json
 import pytest
 
 from ranking_pipeline.core.calls.budget import Stopped
+from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel.brand_index.normalise import normalise
 from ranking_pipeline.panel.brand_index.normaliser import normalisation
+from ranking_pipeline.panel.commit import commit_run
 from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES
 from ranking_pipeline.panel.tables import SCORES
 from ranking_pipeline_tests.chat_server import answer, error
@@ -85,14 +87,39 @@ def test_each_evaluation_asks_again_with_the_topics_past_in_all_languages(home, 
     ]
 
 
-def test_re_scoring_never_calls_even_after_a_failure(home, server):
+def test_re_scoring_never_calls(home, server):
     add_answers(home, "t", {"a": ["Anker"], "b": ["Ugreen"]})
-    server.default = error(400)
-    assert run(home).rows(EVALUATIONS)["normalisation_state"].item() == "failed"
+    run(home)
     commit_partition(home, "t__en")
     write_review(home, "flags.csv", "topic,name,flag\nt,Ugreen,inaccurate\n")
     assert run(home).plan.pending
     assert len(server.calls) == 1
+
+
+def test_a_later_run_asks_a_failed_batch_again_and_scores_the_result(home, server):
+    add_answers(home, "t", SEVENTY)
+    server.script["n"] = [obedient, error(400), obedient]
+    run(home)
+    commit_partition(home, "t__en")
+    later = panel_run(home, "t__en")
+    assert later.job.runs_needed(home, [later.plan.topic], Options()) == ["t__en"]
+    later.stage_of[NORMALISER_REPLIES].fetch(later)
+    assert commit_run(later).height == 1
+    assert task(server.calls[3])["names"] == task(server.calls[1])["names"]
+    done = run(home)
+    assert done.plan.newest_rows(EVALUATIONS, EVALUATIONS.frame())["normalisation_state"].item() == "ok"
+    assert len(server.calls) == 4 and not done.plan.pending
+
+
+def test_a_batch_that_keeps_failing_is_given_up_until_the_settings_change(home, server):
+    add_answers(home, "t", {"a": ["Anker"], "b": ["Ugreen"]})
+    server.default = answer("I cannot help with that.")
+    for _ in range(5):
+        run(home)
+    assert len(server.calls) == 3
+    write_settings(home, normaliser={"model": "better", "base_url": server.url})
+    run(home)
+    assert server.asked[3:] == ["better"]
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,14 @@ def test_the_cap_stops_look_ups_and_the_next_run_does_the_rest(home, server):
     assert len({call.body["textQuery"] for call in server.calls}) == len(server.calls) == 8
 
 
+def test_an_editor_is_asked_about_a_place_that_may_be_in_another_town(home, server):
+    suburb = Response({"places": [place("Imperial", address="1 Main St, Amherst, NY 14226, USA")]})
+    server.routes[PATH] = lambda call: suburb if "Imperial" in call.body["textQuery"] else google(call)
+    assert "review flag t Imperial wrong_location" in run(home)[-1]
+    scored = panel_run(home, "t__en")
+    assert "Imperial" not in scored.rows(FLAGGED_ENTRIES)["name"]
+
+
 def test_with_no_key_the_ranking_is_unverified(home, server, monkeypatch):
     monkeypatch.delenv("GOOGLE_PLACES_API_KEY")
     run(home)

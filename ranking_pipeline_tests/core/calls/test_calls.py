@@ -4,10 +4,9 @@ import threading
 
 import pytest
 
-from ranking_pipeline.core.calls.asking import ask, wait_before_retry
 from ranking_pipeline.core.calls.budget import Budget, Stopped
+from ranking_pipeline.core.calls.paying import wait_before_retry
 from ranking_pipeline.core.calls.reply import read_reply
-from ranking_pipeline.core.calls.request import Request, strict_object
 from ranking_pipeline.core.config.panels import ChatModel
 from ranking_pipeline.core.config.services import CallSettings
 from ranking_pipeline.core.errors import UserError
@@ -17,19 +16,6 @@ from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES as LOG
 from ranking_pipeline_tests.chat_server import Response, answer, error, listed
 from ranking_pipeline_tests.panel.asking.setup import KEY, write_settings
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
-
-SCHEMA = strict_object(word={"type": "string"})
-
-
-@pytest.fixture
-def call(home, server):
-    def asking(*ids, run="run", search=False, **endpoint):
-        models = [ChatModel(id=model, **{"base_url": server.url} | endpoint) for model in ids]
-        columns = {"evaluation_id": "e", "names": []}
-        messages = [{"role": "user", "content": "Say a word."}]
-        return ask(home, [Request(m, messages, SCHEMA, columns, search) for m in models], LOG, "s", run)
-
-    return asking
 
 
 def stored(home):
@@ -50,6 +36,7 @@ def test_the_exact_request_and_the_full_reply_are_stored(home, server, call):
 
 
 def test_all_are_asked_at_once(server, call):
+    server.models = [listed(str(number)) for number in range(24)]
     together = threading.Barrier(24, timeout=20)
     server.default = lambda _: answer(str(together.wait()))
     assert len({row["text"] for row in call(*map(str, range(24)))}) == 24
@@ -67,6 +54,8 @@ def test_all_are_asked_at_once(server, call):
         Response(b"<html>Bad gateway</html>"),
         Response(b'{"choices": [', headers={"Content-Length": "900"}),
         Response([1, 2]),
+        answer(None, cost=0, finish_reason=None, usage={"completion_tokens": 0}),
+        answer(" ", cost=None, usage={"prompt_tokens": 0, "completion_tokens": 0}),
     ],
 )
 def test_a_transient_failure_is_stored_and_retried(home, server, call, failure):
@@ -158,6 +147,38 @@ def test_a_server_that_wants_max_completion_tokens_gets_that(server, call):
     assert [c.body.get("max_completion_tokens") for c in server.calls] == [None, 8000]
 
 
+def test_the_default_max_tokens_fits_a_small_context(server, call):
+    def vllm(call):
+        too_long = "'max_tokens' or 'max_completion_tokens' is too large. The maximum context length is 4096"
+        return (
+            error(400, too_long)
+            if call.body["max_tokens"] + len(call.prompt) // 4 + 30 > 4096
+            else answer("x")
+        )
+
+    server.default, server.models = vllm, [{"id": "listed", "max_model_len": 4096}]
+    rows = [*call("listed"), *call("unlisted"), *call("explicit", max_tokens=5000)]
+    assert [(row["attempt"], row["outcome"]) for row in rows] == [
+        (1, "answered"),
+        (2, "answered"),
+        (1, "rejected"),
+    ]
+
+
+def test_a_prompt_that_the_server_cut_gives_no_answer(server, call):
+    server.default = answer("x", usage={"prompt_tokens": 2048})
+    assert call("a", prompt="word " * 1700)[0]["problem"] == ""
+    assert "read only 2,048 tokens" in call("a", prompt="word " * 3000)[0]["problem"]
+    server.models = [{"id": "a:latest", "owned_by": "library"}]
+    assert "OLLAMA_CONTEXT_LENGTH" in call("a", prompt="word " * 1700)[0]["problem"]
+
+
+def test_extra_body_is_sent_beside_our_own_keys(server, call):
+    call("a", openrouter=True, extra_body={"top_k": 5, "provider": {"sort": "price"}})
+    assert server.calls[0].body["top_k"] == 5
+    assert server.calls[0].body["provider"] == {"sort": "price", "require_parameters": True}
+
+
 def test_openrouters_own_keys_go_to_openrouter_only(server, call):
     call("a", search=True)
     call("a", openrouter=True)
@@ -166,17 +187,29 @@ def test_openrouters_own_keys_go_to_openrouter_only(server, call):
     assert set(other.body) == {"model", "messages", "max_tokens", "response_format"}
     assert off.body["plugins"] == [{"id": "web", "enabled": False}] and "tools" not in off.body
     assert off.body["provider"] == {"require_parameters": True}
-    assert on.body["tools"] == [{"type": "openrouter:web_search"}] and "plugins" not in on.body
+    assert on.body["tools"][0]["type"] == "openrouter:web_search" and "plugins" not in on.body
     assert [c.headers["X-OpenRouter-Cache"] for c in server.calls] == [None, "false", "false"]
     assert ChatModel(id="a").is_openrouter
 
 
 @pytest.mark.parametrize(
-    ("code", "said"), [(401, "refused the key in OPENROUTER_API_KEY"), (402, "out of credit")]
+    ("refusal", "said"),
+    [
+        (error(401), "refused the key in OPENROUTER_API_KEY"),
+        (error(400, "API key not valid."), "refused the key"),
+        (error(402), "out of credit"),
+        (error(403, "Key limit exceeded (total limit)"), "out of credit"),
+        (error(403, "Key limit exceeded", status=200), "out of credit"),
+        (error(403, "Words that nobody foresaw"), "out of credit"),
+        (error("insufficient_quota", status=429), "out of credit"),
+        (error(400, "Your credit balance is too low"), "out of credit"),
+    ],
 )
-def test_a_refused_key_stops_the_whole_run_and_no_other(home, server, call, code, said):
+def test_a_refused_key_stops_the_whole_run_and_no_other(home, server, call, refusal, said):
     write_settings(home, {"parallel": 1})
-    server.script["a"] = [error(code), answer("x")]
+    server.script["a"] = [refusal, answer("x")]
+    if "foresaw" in str(refusal):
+        server.routes["/v1/key"] = Response({"data": {"limit_remaining": -0.01}})
     for _ in range(2):
         with pytest.raises(Stopped, match=said):
             call("a", "b")
