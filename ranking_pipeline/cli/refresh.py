@@ -11,6 +11,7 @@ from ranking_pipeline.core.jobs import PUBLISHING_JOB, Job, Options, all_jobs
 from ranking_pipeline.core.terminal import complain
 from ranking_pipeline.panel.imports.importing import take_in_imports
 from ranking_pipeline.publish.publisher import is_behind
+from ranking_pipeline.publish.site import site_is_behind
 from ranking_pipeline.review.audit import refused_rows
 
 
@@ -45,7 +46,7 @@ def refresh(
         for partition in needed(job, chosen, options)
     ]
     runner.run_all(launches)
-    if launches or not home.warehouse.exists() or is_behind(home) or not home.site.exists():
+    if launches or not home.warehouse.exists() or is_behind(home) or site_is_behind(home):
         runner.run(PUBLISHING_JOB)
     for problem in refused_rows(home, names):
         runner.fail(problem)
