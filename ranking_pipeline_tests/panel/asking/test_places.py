@@ -111,6 +111,7 @@ def test_an_editor_is_asked_about_a_place_that_may_be_in_another_town(home, serv
     assert "review flag t Imperial wrong_location" in run(home)[-1]
     scored = panel_run(home, "t__en")
     assert "Imperial" not in scored.rows(FLAGGED_ENTRIES)["name"]
+    assert "Imperial" in scored.rows(EVALUATIONS)["unverified_places"].item()
 
 
 def test_with_no_key_the_ranking_is_unverified(home, server, monkeypatch):
