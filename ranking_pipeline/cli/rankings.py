@@ -75,6 +75,12 @@ def why_no_ranking(home: Home, topic: str, language: str | None = None) -> str:
     return f"'{topic}' has no published ranking{f' in {language!r}' if language else ''}: {cause}."
 
 
+def present_id(home: Home, former_id: str) -> str | None:
+    with open_warehouse(home) as db:
+        renamed = dict(db.execute("SELECT former_id, topic FROM former_topic_ids").fetchall())
+    return renamed.get(former_id)
+
+
 def shown_name(row: Row) -> str:
     """A merged row also lists its members."""
     return str(row["name"]) + (f" ({' + '.join(row['members'])})" if len(row["members"]) > 1 else "")

@@ -13,6 +13,7 @@ from ranking_pipeline.panel.imports.importing import take_in_imports
 from ranking_pipeline.publish.publisher import is_behind
 from ranking_pipeline.publish.site import site_is_behind
 from ranking_pipeline.review.audit import refused_rows
+from ranking_pipeline.review.renaming import likely_renames
 
 
 def refresh(
@@ -23,6 +24,8 @@ def refresh(
     for name in names:
         if name not in topics.problems and load_topic(home, name).retired:
             complain(f"{name} is retired, so it is not refreshed.", "yellow")
+    for notice in likely_renames(home, topics):
+        complain(notice, "yellow")
     chosen = [topic for topic in topics.active(TopicBase) if not names or topic.id in names]
     broken = [problem for topic, problem in topics.problems.items() if not names or topic in names]
     for problem in [*broken, *take_in_imports(home)]:

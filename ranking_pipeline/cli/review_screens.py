@@ -19,6 +19,8 @@ from ranking_pipeline.core.terminal import complain, print_table, say
 from ranking_pipeline.publish.publisher import is_behind
 from ranking_pipeline.review.audit import idle_rows, refused_rows
 from ranking_pipeline.review.effects import Candidate, Standing, open_candidates
+from ranking_pipeline.review.places import places_in_doubt
+from ranking_pipeline.review.renaming import likely_renames
 from ranking_pipeline.review.waiting import Waiting, preview_rows, waiting
 
 _SHOWN_EVALUATIONS = 3
@@ -45,11 +47,11 @@ def chosen_topics(home: Home, names: Sequence[str]) -> list[str]:
 
 
 def print_queue(home: Home, names: Sequence[str], limit: int) -> None:
-    topics, open_pairs = chosen_topics(home, names), 0
+    topics, open_questions = chosen_topics(home, names), 0
     with open_warehouse(home) as db:
         for topic in topics:
             candidates, count = open_candidates(home, db, topic, limit)
-            open_pairs += count
+            open_questions += count
             if count:
                 say(f"\n{topic}: {_counted(count, 'merge candidate')}", "bold")
             for candidate in candidates:
@@ -58,12 +60,15 @@ def print_queue(home: Home, names: Sequence[str], limit: int) -> None:
                 say(
                     f"\nand {count - limit} more: ranking-pipeline review list {topic} --limit {count}", "dim"
                 )
+            for place in places_in_doubt(db, topic):
+                open_questions += 1
+                _print_place(topic, place)
         snapshots = waiting(db, topics)
         _print_held_and_how_to_release(db, snapshots)
     for topic, own in groupby((each for each in snapshots if not each.is_held), lambda each: each.topic):
         say(f"\n{topic}: waits for approval: {', '.join(each.evaluation_id for each in own)}", "bold")
         say(f"ranking-pipeline review preview {topic}", "dim")
-    if not open_pairs and not snapshots:
+    if not open_questions and not snapshots:
         say("Nothing waits for review.")
     _print_problems(home, names)
 
@@ -84,8 +89,18 @@ def _print_candidate(topic: str, candidate: Candidate) -> None:
         say(f"    If accepted: {_standing(effect.merged)} in {effect.evaluation_id}; {moves}{first}")
     else:
         say("    If accepted: they share one history. They never stood side by side, so their scores stay.")
-    arguments = [topic, *(["--"] if "-" in (left[0], right[0]) else []), left, right]
-    say(f"    ranking-pipeline review accept {shlex.join(arguments)}    # or reject", "dim")
+    say(f"    ranking-pipeline review accept {_arguments(topic, left, right)}    # or reject", "dim")
+
+
+def _print_place(topic: str, place: str) -> None:
+    say(f"\n{topic}: Google Places has {place} under another town's name. Is it in this town?", "bold")
+    say(f"    No:  ranking-pipeline review flag {_arguments(topic, place, 'wrong_location')}", "dim")
+    say(f"    Yes: ranking-pipeline review unflag {_arguments(topic, place)}", "dim")
+
+
+def _arguments(topic: str, *names: str) -> str:
+    """They are quoted for a shell, and a name that starts with a hyphen is not taken for an option."""
+    return shlex.join([topic, *(["--"] if any(name.startswith("-") for name in names) else []), *names])
 
 
 def _standing(item: Standing) -> str:
@@ -167,7 +182,7 @@ def _print_section(title: str, header: Sequence[str], rows: Sequence[Sequence[ob
 def _print_problems(home: Home, names: Sequence[str]) -> None:
     for problem in refused_rows(home, names):
         complain(f"Refused: {problem}")
-    for problem in idle_rows(home, names):
+    for problem in [*idle_rows(home, names), *likely_renames(home, load_topics(home))]:
         complain(problem, "yellow")
     if is_behind(home):
         complain(

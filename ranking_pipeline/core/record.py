@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +20,7 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.files import write_whole
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.topic_renames import TopicIds, topic_renames
 
 FORMAT = 1
 FILE_COLUMN = "record_file"
@@ -41,11 +43,15 @@ class Record:
     """Files are named by their path within the record. A scope is a partition, a topic or a dataset."""
 
     def __init__(self, home: Home) -> None:
-        self.root = home.record
+        self._home, self.root = home, home.record
         self._receipts = self.root / "receipts"
         self._format_file = self.root / "FORMAT"
         if self._format_file.exists():
             _refuse_newer_format(self._format_file.read_text(errors="replace").strip(), self._format_file)
+
+    @cached_property
+    def topic_ids(self) -> TopicIds:
+        return topic_renames(self._home)
 
     def append(self, table: Table, scope: str, rows: pl.DataFrame) -> str:
         """Stores log or snapshot rows, and marks them for the publisher."""
@@ -65,13 +71,14 @@ class Record:
         return next((file for file in self.files(table, scope) if file.startswith(prefix)), None)
 
     def scopes(self, table: Table) -> list[str]:
-        return sorted({*_listing(self.root / table.name), *_listing(self._receipts / table.name)})
+        """A renamed topic's partitions are given under its present id."""
+        return sorted(set(map(self.topic_ids.present_partition, self._folders(table))))
 
     def files(self, table: Table, scope: str | None = None) -> list[str]:
-        """Those that are there, and those that should be."""
+        """Those that are there, and those that should be. A partition covers all ids that its topic had."""
         return [
             f"{table.name}/{folder}/{name}"
-            for folder in (self.scopes(table) if scope is None else [scope])
+            for folder in (self._folders(table) if scope is None else self.topic_ids.partitions(scope))
             for name in sorted(
                 {name for name in _listing(self.root / table.name / folder) if name.endswith(_SUFFIX)}
                 | {name + _SUFFIX for name in _listing(self._receipts / table.name / folder)}
@@ -80,7 +87,8 @@ class Record:
 
     def files_present(self, table: Table, scope: str) -> list[str]:
         """The names of the files that are there. Unlike `files`, this changes when one is removed."""
-        return _listing(f"{self.root}/{table.name}/{scope}")
+        folders = self.topic_ids.partitions(scope)
+        return [name for folder in folders for name in _listing(f"{self.root}/{table.name}/{folder}")]
 
     def read(
         self, table: Table, scope: str | None = None, columns: Sequence[str] | None = None
@@ -163,6 +171,9 @@ class Record:
         """An OS lock, so that a killed holder frees it. It is not re-entrant."""
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.root / "locks" / f"{name}.lock")
+
+    def _folders(self, table: Table) -> list[str]:
+        return sorted({*_listing(self.root / table.name), *_listing(self._receipts / table.name)})
 
     def _marker(self, file: str) -> Path:
         return self.root / "pending" / _flat(file)

@@ -65,7 +65,10 @@ class MethodWarehouse:
     def display_merges(
         self, topic: str, decisions: Sequence[Decision], spellings: Sequence[tuple[str, str]]
     ) -> DisplayMerges:
-        """The merges that change only what is shown. `spellings` pairs each raw name with its item's name."""
+        """The merges that change only what is shown.
+
+        `topic` is the id that its item ids derive from. `spellings` pairs each raw name with its item's name.
+        """
         return DisplayMerges()
 
 

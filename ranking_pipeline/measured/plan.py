@@ -110,7 +110,7 @@ class MeasuredPlan(Plan):
     def reviews(self, replies: Mapping[Table, pl.DataFrame] | None = None) -> dict[str, PageReview]:
         """Reviews every page by the agents' replies. By default these are the replies that are stored now."""
         replies = replies or {log: read_log(self.record, log) for log in REPLY_LOGS}
-        return review_pages(self.refresh, self.settings.agents, replies)
+        return review_pages(self.refresh, self.settings.agents, replies, self.record.topic_ids)
 
     def newest_rows(self, table: Table, pending_rows: pl.DataFrame) -> pl.DataFrame:
         if table.role != "stage":
@@ -141,7 +141,11 @@ class MeasuredPlan(Plan):
                 self.record, self.record.read(MEASURED_SNAPSHOTS, partition_key(topic.id, language))
             )
             history = PageHistory(stored.sort("label", "sequence").to_dicts(), self._approved, self._excluded)
-            by_id = {evaluation_id(topic.id, language, download.label): download for download in lists}
+            # An evaluation keeps the id that it was first stored with, even if the topic was renamed since.
+            ids = dict(stored.sort("committed_at", descending=True).select("label", "evaluation_id").rows())
+            by_id = {
+                ids.get(each.label, evaluation_id(topic.id, language, each.label)): each for each in lists
+            }
             newest = next((each for each in reversed(by_id) if each not in self._excluded), None)
             result.copies += history.withdrawals_and_returns(newest)
             if newest:

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from ranking_pipeline.core.config.decisions import excluded_as
 from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.schema import Table
@@ -37,7 +38,12 @@ def earlier_evaluations(evaluations: Sequence[Row], days: int) -> dict[str, list
 
 def _evaluated_at(row: Row) -> datetime:
     """An excluded answer does not date its evaluation, unless there is no other."""
-    kept = [call["answered_at"] for call in row["calls"] if call["model"] not in row["excluded_models"]]
+    excluded = set(row["excluded_models"])
+    kept = [
+        call["answered_at"]
+        for call in row["calls"]
+        if excluded.isdisjoint(excluded_as(call["model"], call["sample"]))
+    ]
     latest: datetime = max(kept, default=row["answered_at"])
     return latest
 

@@ -18,7 +18,7 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.runs import Plan, Run
 from ranking_pipeline.core.schema import Table
-from ranking_pipeline.core.snapshots import current_snapshots, files_of, rows_of
+from ranking_pipeline.core.snapshots import current_snapshots, files_of, rows_of, without_replaced
 from ranking_pipeline.core.stages import Frames
 from ranking_pipeline.names import NamePair
 from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
@@ -73,7 +73,7 @@ class PanelPlan(Plan, Evidence):
         return gate.panel_members(rows[RAW_RESPONSES], self.terms)
 
     def with_item_ids(self, scores: pl.DataFrame) -> pl.DataFrame:
-        return with_lasting_ids(self.record, self.topic.id, scores, self)
+        return with_lasting_ids(self.record, self._first_id, scores, self)
 
     def __init__(self, run: Run) -> None:
         Plan.__init__(self, Record(run.home), run.partition)
@@ -81,6 +81,7 @@ class PanelPlan(Plan, Evidence):
         # The logs of paid replies, other than the panel's own, that a revision covers.
         self.paid_logs = [table for table in run.tables.values() if table.role == "log"]
         self.topic, self.language = load_partition(self.home, self.scope)
+        self._first_id = self.record.topic_ids.first(self.topic.id)
         self.decisions = load_decisions(self.home, self.topic.id)
         self._vocabulary = load_settings(self.home, PanelSettings).vocabulary
         self._files_seen = {table: self._listing(table) for table in (OPENINGS, REPLIES, SNAPSHOTS)}
@@ -96,7 +97,7 @@ class PanelPlan(Plan, Evidence):
     def stored(self, log: Table) -> pl.DataFrame:
         if log == REPLIES:
             unread = {id_: p.reply_files for id_, p in self.pending.items() if not p.read_before}
-            return rows_in(self.record, REPLIES, unread)
+            return without_replaced(rows_in(self.record, REPLIES, unread))
         # The plan is made before these are paid for, so they are listed when a stage asks for them.
         files = self._listing(log)
         if self._files_seen.get(log) != files:
@@ -195,6 +196,8 @@ class PanelPlan(Plan, Evidence):
         for row in evaluations:
             models = excluded[row["evaluation_id"]]
             row |= {"excluded_models": sorted(models - {""}), "withdrawn": "" in models}
+            # Item ids derive from this, so it is the same for all evaluations of a renamed topic.
+            row["topic"] = self._first_id
             row["terms"] = {name: row[name] for name in TERMS}
         rests_on = earlier_evaluations(evaluations, self.topic.looks_back_days)
         for row in evaluations:
@@ -215,10 +218,16 @@ class PanelPlan(Plan, Evidence):
 
     def _evaluations(self) -> pl.DataFrame:
         """Each opening that has replies, with their ids and files."""
+        stored = self.record.read(
+            REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at", "model", "sample", "replaces"]
+        )
+        # A replaced answer's file is still needed, since that answer may have replaced another in its turn.
+        files = stored.group_by("evaluation_id").agg(pl.col(FILE_COLUMN).unique().sort())
         replies = (
-            self.record.read(REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at", "model", "sample"])
+            without_replaced(stored)
             .group_by("evaluation_id")
-            .agg("reply_id", pl.col(FILE_COLUMN).unique().sort(), pl.max("answered_at"), calls=_CALL)
+            .agg("reply_id", pl.max("answered_at"), calls=_CALL)
+            .join(files, on="evaluation_id")
             .with_columns(is_ahead=pl.col("answered_at") > clock.now() + _AHEAD_OF_UTC)
         )
         openings = self.record.read(OPENINGS, self.scope, [*OPENINGS.schema, FILE_COLUMN])
@@ -258,9 +267,9 @@ def plan_of(run: Run) -> PanelPlan:
 
 
 def _exclusions(decisions: Sequence[Decision]) -> defaultdict[str, set[str]]:
-    """The excluded models of each evaluation. An empty name stands for the whole evaluation."""
+    """The excluded models and samples of each evaluation. An empty name stands for the whole evaluation."""
     excluded = defaultdict(set)
     for decision in decisions:
         if decision.kind == "exclude":
-            excluded[decision.subject].add(decision.other)
+            excluded[decision.subject].add(decision.excluded)
     return excluded

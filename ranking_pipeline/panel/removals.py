@@ -17,7 +17,7 @@ Row = dict[str, Any]
 
 # Snapshots of an earlier release keep the text of an answer that they exclude, so the settings are read too.
 _OWN_ANSWERS = """
-    SELECT snapshot_id, responses.evaluation_id, responses.model, sample
+    SELECT snapshot_id, responses.evaluation_id, responses.model, sample, reply_id
     FROM every_revision.raw_responses AS responses
     JOIN examined USING (snapshot_id)
     JOIN (SELECT DISTINCT reply_id, sample FROM replies) USING (reply_id)
@@ -36,6 +36,15 @@ _EXCLUDED_ANSWERS = """
     WHERE method = ? AND coalesce(excluded.model = answers.model, true)
         AND coalesce(excluded.sample = coalesce(answers.sample, '1'), true)
 """
+_REPLACED_ANSWERS = """
+    SELECT DISTINCT
+        snapshot_id, examined.topic, answers.evaluation_id, answers.model, who, why,
+        replaced_at AS removed_at, 'answer_replaced' AS cause
+    FROM ({answers}) AS answers
+    JOIN examined USING (snapshot_id)
+    JOIN replaced_answers ON replaces = answers.reply_id
+    WHERE method = ?
+"""
 # Where a name has both a flag and `none`, which only a faulty file can cause, the flag comes last and wins.
 _FLAGS = f"""
     SELECT topic, subject, value AS flag, who, why, recorded_at AS removed_at FROM decisions
@@ -53,11 +62,15 @@ _SPELLINGS = """
 """
 
 
-def excluded_answers_held(db: DuckDBPyConnection, method: str, earlier_evaluations: str) -> list[Row]:
+def removed_answers_held(db: DuckDBPyConnection, method: str, earlier_evaluations: str) -> list[Row]:
     answers = " UNION ALL BY NAME ".join(
         f"({query})" for query in (_OWN_ANSWERS, earlier_evaluations) if query
     )
-    return fetch(db, _EXCLUDED_ANSWERS.format(answers=answers), method)
+    return [
+        row
+        for query in (_EXCLUDED_ANSWERS, _REPLACED_ANSWERS)
+        for row in fetch(db, query.format(answers=answers), method)
+    ]
 
 
 def flagged_items_held(db: DuckDBPyConnection, method: str) -> Iterator[Row]:

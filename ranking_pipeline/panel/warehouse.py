@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.warehouse import MethodWarehouse
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
-from ranking_pipeline.panel.removals import excluded_answers_held, flagged_items_held
+from ranking_pipeline.panel.removals import flagged_items_held, removed_answers_held
 
 
 class PanelWarehouse(MethodWarehouse):
@@ -26,8 +26,9 @@ class PanelWarehouse(MethodWarehouse):
             "FROM place_lookups"
         ),
     }
-    # The answers of other evaluations that a snapshot counts too: snapshot_id, evaluation_id, model, sample.
+    # The answers of other evaluations that a snapshot counts too:
+    # snapshot_id, evaluation_id, model, sample, reply_id.
     earlier_evaluations = ""
 
     def removals(self, db: DuckDBPyConnection, method: str) -> Iterable[dict[str, Any]]:
-        return [*flagged_items_held(db, method), *excluded_answers_held(db, method, self.earlier_evaluations)]
+        return [*flagged_items_held(db, method), *removed_answers_held(db, method, self.earlier_evaluations)]

@@ -33,6 +33,7 @@ _METHODS_WITH_DISPLAY_MERGES = """
     SELECT DISTINCT method FROM all_snapshots JOIN methods USING (method)
     WHERE topic = ? AND merges = 'display'
 """
+_FIRST_ID = "SELECT coalesce(min(first_id), $1) FROM former_topic_ids WHERE topic = $1"
 
 Clash = tuple[str, list[Decision]]
 
@@ -63,8 +64,9 @@ class Display:
         self.shown_as: dict[str, str] = {}
         if any(decision.kind == "merge" for decision in decisions):
             for (method,) in db.execute(_METHODS_WITH_DISPLAY_MERGES, [topic]).fetchall():
+                [(first_id,)] = db.execute(_FIRST_ID, [topic]).fetchall()
                 merges = method_named(method).warehouse.WAREHOUSE.display_merges(
-                    topic, decisions, self._spellings
+                    first_id, decisions, self._spellings
                 )
                 self.shown_as |= merges.shown_as
                 self.refusals += merges.refusals

@@ -64,7 +64,10 @@ def record_changes(record: Record, changes: Changes) -> None:
 def _in_log(record: Record, log: Table) -> list[Row]:
     """The newest row about each topic or decision."""
     subject = [column for column in log.key if column != "sequence"]
-    newest = record.read(log, _SCOPE).filter(pl.col("sequence") == pl.col("sequence").max().over(subject))
+    rows = record.read(log, _SCOPE)
+    if log == DECISION_LOG:
+        rows = rows.with_columns(pl.col("topic").replace(record.topic_ids.former))
+    newest = rows.filter(pl.col("sequence") == pl.col("sequence").max().over(subject))
     return newest.drop("sequence", "recorded_at").sort(subject).to_dicts()
 
 

@@ -14,7 +14,9 @@ from ranking_pipeline.publish.tables import REMOVALS
 _EXAMINED = """
     CREATE OR REPLACE TEMP TABLE examined AS
     SELECT snapshot_id, topic, method, settings FROM all_snapshots
-    WHERE topic IN (SELECT topic FROM decisions WHERE kind NOT IN ('merge', 'rename', 'approve'))
+    WHERE topic IN (
+            SELECT topic FROM decisions WHERE kind <> 'approve' UNION SELECT topic FROM replaced_answers
+        )
         AND snapshot_id IN (
             SELECT snapshot_id FROM snapshot_status WHERE is_current OR status IN ('published', 'withheld')
             UNION SELECT snapshot_id FROM certificates

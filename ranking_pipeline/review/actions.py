@@ -51,11 +51,11 @@ class Editor:
         return decide(self.home, flags, earlier)
 
     def unflag(self, topic: str, name: str) -> Edit:
-        """Takes a person's flag back, and overrules an automatic one."""
+        """Takes a person's flag back, overrules an automatic one, or clears a place that is in doubt."""
         [name, *_], earlier = self._flaggable(topic, name)
         with open_warehouse(self.home) as db:
             names = KnownNames(db, topic)
-            automatic = db.execute(_FLAGGED_AUTOMATICALLY, [topic, list(FLAGS)]).fetchall()
+            automatic = db.execute(_FLAGGED_AUTOMATICALLY, [topic, [*FLAGS, "town_unsure"]]).fetchall()
         if any(names.same_item(name, flagged) for (flagged,) in automatic):
             return decide(self.home, [self._signed("flag", topic, name, value=NO_FLAG)], earlier)
         if not earlier:

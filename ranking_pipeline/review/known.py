@@ -81,9 +81,10 @@ def _items(rows: Iterable[tuple[str, str, str]]) -> dict[str, dict[str, set[str]
 def stored_answers(home: Home, topic: str) -> StoredAnswers:
     """They are read from the record, so that a mistaken import can be excluded before it is published."""
     record, answers = Record(home), StoredAnswers()
+    present = record.topic_ids.present(topic)
     for table in (*snapshot_tables(), REPLIES):
         columns = [column for column in ("evaluation_id", "model", "sample") if column in table.schema]
-        for partition in (scope for scope in record.scopes(table) if scope.rpartition("__")[0] == topic):
+        for partition in (scope for scope in record.scopes(table) if scope.rpartition("__")[0] == present):
             for row in record.read(table, partition, columns).unique().iter_rows(named=True):
                 models = answers.setdefault(row["evaluation_id"], {})
                 if "model" in row:

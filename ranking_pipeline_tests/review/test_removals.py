@@ -1,15 +1,23 @@
 """A person's removal takes effect at the next publication, whatever else fails."""
 
+import json
 import shutil
+from datetime import datetime
 
 import pytest
 
 from ranking_pipeline.cli.rankings import print_rankings
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.panel.imports import answer_files
+from ranking_pipeline.panel.imports.importing import Replacing, import_answers
+from ranking_pipeline.publish.certificates.issue import certify
+from ranking_pipeline.publish.certificates.verify import verify_home
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.review.actions import Editor
 from ranking_pipeline_tests.homes import (
     add_answers,
+    answer_text,
     new_home,
     query,
     ranking,
@@ -124,3 +132,65 @@ def test_the_command_removes_beside_broken_files_and_a_spoilt_file_brings_nothin
     write_review(home, "flags.csv", "nothing,useful\n")
     publish(home)
     assert evaluations_shown(home) == [(FIRST,)]
+
+
+def import_rows(home, rows, replacing=None):
+    path = home.root / "export.jsonl"
+    shared = {"topic": "t", "language": "en", "answered_at": "2026-01-12", "evaluation": "2026-01-12"}
+    lines = [json.dumps(shared | row | {"text": answer_text(row["text"])}) for row in rows]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return import_answers(home, path, replacing=replacing)
+
+
+def test_a_corrected_import_replaces_answers_and_can_be_reversed(home):
+    first = [{"model": "a", "text": ["Ghostline", "Velmora"]}, {"model": "b", "text": ["Ghostline", "Brumo"]}]
+    corrected, before = [first[0], {"model": "B", "text": ["Velmora", "Brumo"]}], ranking(home, "t")
+    with pytest.raises(UserError, match="--replace"):
+        import_rows(home, corrected)
+    for replaced in (1, 0):
+        assert import_rows(home, corrected, Replacing("editor", "cut short")).replaced_answers == replaced
+    publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "answer_replaced", "not_scored")]
+    score_and_publish(home)
+    assert [name for _, name, _ in ranking(home, "t")] == ["Velmora", "Ghostline"]
+    assert query(home, "SELECT kind, subject, other, who, why FROM corrections") == [
+        ("replace", SECOND, "b", "editor", "cut short")
+    ]
+    counts = "SELECT (SELECT count(*) FROM replies), (SELECT count(*) FROM raw_responses)"
+    assert query(home, counts) == [(5, 4)]
+    certify(home, "t", "Velmora")
+    import_rows(home, first, Replacing("editor"))
+    score_and_publish(home)
+    assert ranking(home, "t") == before
+    assert verify_home(home).problems == []
+
+
+def test_one_sample_of_a_model_can_be_excluded(home):
+    import_rows(home, [{"model": "a", "sample": "2", "text": ["Brumo", "Velmora"]}])
+    score_and_publish(home)
+    with pytest.raises(UserError, match="no sample '3' from 'a', only 1, 2"):
+        Editor(home, "editor").exclude("t", SECOND, "a", "3")
+    Editor(home, "editor").exclude("t", SECOND, "a", "1")
+    publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "answer_excluded", "not_scored")]
+    score_and_publish(home)
+    assert query(home, STATUS) == [("current", SECOND, None, None, None)]
+    assert ranking(home, "t")[0][1] == "Brumo"
+
+
+def test_a_stored_date_in_the_future_takes_over_nothing_and_can_be_corrected(home, monkeypatch):
+    rows = [
+        {"model": model, "text": ["Zephyr"], "evaluation": "late", "answered_at": "2026-01-19"}
+        for model in "ab"
+    ]
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(answer_files, "now", lambda: datetime.fromisoformat("2063-01-01"))
+        import_rows(home, [rows[0], rows[1] | {"answered_at": "2062-01-19"}])
+    score_and_publish(home)
+    assert query(home, STATUS) == [("current", SECOND, None, None, None)]
+    assert query(home, "SELECT problems FROM snapshot_status WHERE status = 'refused'") == [
+        (["its date, 2062-01-19, was in the future when it was scored"],)
+    ]
+    import_rows(home, rows, Replacing("editor"))
+    score_and_publish(home)
+    assert ranking(home, "t")[0][1] == "Zephyr"

@@ -1,5 +1,6 @@
 """`import-answers FILE`"""
 
+import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,14 @@ def import_answers(
             "and `track` for a name to follow.",
         ),
     ] = None,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Take this corrected copy in place of the answers that it differs from."
+        ),
+    ] = False,
+    who: Annotated[str, typer.Option(help="With --replace: who corrects. By default, your login name.")] = "",
+    why: Annotated[str, typer.Option(help="With --replace: the reason, for the corrections log.")] = "",
     home: HomeOption = None,
 ) -> None:
     """Check a file of model answers whole, then take it in.
@@ -42,13 +51,16 @@ def import_answers(
     from ranking_pipeline.panel.imports.layout import ExportLayout
 
     layout = ExportLayout.from_options(maps or [], sets or [], new_topics=create_topics is not None)
-    summary = importing.import_answers(Home.find(home), file, layout, create_topics)
+    replacing = importing.Replacing(who.strip() or getpass.getuser(), why.strip()) if replace else None
+    summary = importing.import_answers(Home.find(home), file, layout, create_topics, replacing)
     for topic_file in summary.new_topic_files:
         say(f"Wrote {topic_file}")
     say(
         f"Answers in {file}: {summary.answers:,}. New: {summary.new_answers:,}. "
-        f"Already there: {summary.answers - summary.new_answers:,}. "
+        f"Already there: {summary.answers - summary.new_answers - summary.replaced_answers:,}. "
         f"New evaluations: {summary.new_evaluations:,}."
     )
-    if summary.new_answers:
+    if summary.replaced_answers:
+        say(f"Replaced: {summary.replaced_answers:,}. The record keeps the earlier ones.")
+    if summary.new_answers or summary.replaced_answers:
         say("Rank them with `ranking-pipeline run`.")

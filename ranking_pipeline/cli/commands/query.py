@@ -18,13 +18,15 @@ def show(
     folder: HomeOption = None,
 ) -> None:
     """Print a topic's newest published ranking."""
-    from ranking_pipeline.cli.rankings import print_rankings, why_no_ranking
+    from ranking_pipeline.cli.rankings import present_id, print_rankings, why_no_ranking
 
     home = Home.find(folder)
     if not print_rankings(home, [topic], language=language):
         known = [path.stem for path in home.topics.glob("*.toml")]
         if topic in known:
             raise UserError(why_no_ranking(home, topic, language))
+        if present := present_id(home, topic):
+            raise UserError(f"the topic '{topic}' is now called '{present}'")
         raise UserError(f"unknown topic '{topic}'{did_you_mean(topic, known)} in {home.topics}")
 
 

@@ -2,7 +2,7 @@
 
 import getpass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
@@ -191,15 +191,8 @@ def _editor(folder: Path | None, who: str, why: str) -> "Editor":
 
 
 def _apply(editor: "Editor", edit: "Edit") -> None:
-    """Says what was written, re-scores from stored answers, publishes, and prints the rankings."""
-    from ranking_pipeline.cli.rankings import print_rankings
-    from ranking_pipeline.cli.refresh import refresh
-    from ranking_pipeline.cli.runner import open_runner
-    from ranking_pipeline.cli.summary import PRINTED_ROWS
+    """Says what was written, and makes it take effect."""
     from ranking_pipeline.core.config.decisions import KINDS
-    from ranking_pipeline.core.config.topics import topic_ids
-    from ranking_pipeline.core.jobs import PUBLISHING_JOB
-    from ranking_pipeline.review.audit import refused_rows
 
     for decision in edit.taken_back:
         say(f"Taken back: {decision.topic}: {decision.words}")
@@ -207,13 +200,25 @@ def _apply(editor: "Editor", edit: "Edit") -> None:
         say(f"Decided: {decision.topic}: {decision.words}")
     if edit.made:
         say(f"To take it back: ranking-pipeline review undo {' '.join(d.id for d in edit.made)}", "dim")
-    home, changed = editor.home, [*edit.made, *edit.taken_back]
-    topics = sorted({decision.topic for decision in changed})
-    to_score = {d.topic for d in changed if KINDS[d.kind].rescores} & set(topic_ids(home))
+    changed = [*edit.made, *edit.taken_back]
+    to_score = {decision.topic for decision in changed if KINDS[decision.kind].rescores}
+    apply_offline(editor.home, sorted({decision.topic for decision in changed}), to_score)
+
+
+def apply_offline(home: Home, topics: list[str], to_score: set[str]) -> NoReturn:
+    """Scores the stored answers of `to_score` again, publishes, and prints the rankings of `topics`."""
+    from ranking_pipeline.cli.rankings import print_rankings
+    from ranking_pipeline.cli.refresh import refresh
+    from ranking_pipeline.cli.runner import open_runner
+    from ranking_pipeline.cli.summary import PRINTED_ROWS
+    from ranking_pipeline.core.config.topics import topic_ids
+    from ranking_pipeline.core.jobs import PUBLISHING_JOB
+    from ranking_pipeline.review.audit import refused_rows
+
     with open_runner(home) as runner:
-        if to_score:
-            refresh(runner, sorted(to_score), offline=True)
+        if with_files := sorted(to_score.intersection(topic_ids(home))):
+            refresh(runner, with_files, offline=True)
         else:
             runner.run(PUBLISHING_JOB, offline=True)
     print_rankings(home, topics, PRINTED_ROWS)
-    raise typer.Exit(0 if not runner.failed and not refused_rows(home, topics) else 1)
+    raise typer.Exit(1 if runner.failed or refused_rows(home, topics) else 0)

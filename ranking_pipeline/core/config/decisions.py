@@ -155,6 +155,11 @@ class Decision:
         return ""
 
     @property
+    def excluded(self) -> str:
+        """What an exclusion leaves out, in the form of `excluded_as`. It is empty for a whole evaluation."""
+        return excluded_as(self.other, self.value)[bool(self.value)]
+
+    @property
     def is_removal(self) -> bool:
         return not self.fault and KINDS[self.kind].removes(self)
 
@@ -233,6 +238,11 @@ def contradictions(decisions: Sequence[Decision]) -> Iterator[str]:
         if any(other.value != first.value for other in others):
             what = KINDS[first.kind].single_value
             yield with_rows(f"'{first.subject}' has more than one {what}", [first, *others])
+
+
+def excluded_as(model: str, sample: str | None) -> tuple[str, str]:
+    """The two ways in which frozen settings can exclude an answer: by its model, or by its own sample."""
+    return model, f"{model}#{sample or 1}"
 
 
 def with_rows(cause: str, decisions: Sequence[Decision]) -> str:

@@ -14,6 +14,7 @@ from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.plain_text import from_spreadsheet
 from ranking_pipeline.core.sheets import Sheet, header_key, read_sheet
 from ranking_pipeline.core.sheets.reader import Row
+from ranking_pipeline.core.topic_renames import TopicIds, topic_renames
 
 __all__ = ["Decision", "Ledger", "load_decisions", "read_ledger", "read_review_file", "review_paths"]
 
@@ -40,6 +41,9 @@ class Ledger:
 def read_ledger(home: Home, *, strict: bool = True) -> Ledger:
     """A general problem raises an error, unless `strict` is off."""
     ledger, topics = Ledger(), {topic.casefold(): topic for topic in topic_ids(home)}
+    # A row may still name a topic by an earlier id.
+    renames = topic_renames(home)
+    topics |= {former.casefold(): present for former, present in renames.former.items()}
     for name, kind in KINDS.items():
         paths = review_paths(home, kind)
         if len(paths) > 1:
@@ -53,7 +57,7 @@ def read_ledger(home: Home, *, strict: bool = True) -> Ledger:
                 ledger.general_problems.append(str(error))
                 rows = list(_rows_that_can_be_read(kind, path))
             for row in rows:
-                decision = _decision(name, row, path, topics)
+                decision = _decision(name, row, path, topics, renames)
                 ledger.by_topic[decision.topic].append(decision)
     ledger.general_problems += _faults(ledger.by_topic.pop("", []))
     if strict:
@@ -96,7 +100,7 @@ def _rows_that_can_be_read(kind: DecisionKind, path: Path) -> Iterator[Row]:
                 yield from (replace(row, line=number) for row in sheet.rows)
 
 
-def _decision(name: str, row: Row, path: Path, topics: dict[str, str]) -> Decision:
+def _decision(name: str, row: Row, path: Path, topics: dict[str, str], renames: TopicIds) -> Decision:
     kind, cells = KINDS[name], {column: from_spreadsheet(cell) for column, cell in row.cells.items()}
     topic = topics.get(cells["topic"].casefold(), cells["topic"])
     subject, other, value = (cells.get(column, "") for column in (kind.subject, kind.other, kind.value))
@@ -104,8 +108,13 @@ def _decision(name: str, row: Row, path: Path, topics: dict[str, str]) -> Decisi
         value = _SYNONYMS.get(header_key(value), header_key(value) or value)
     if kind.subject == "content_hash":
         subject = subject.lower()
-    if kind.subject == "evaluation_id" and subject.casefold().startswith(f"{topic.casefold()}__"):
-        subject = topic + subject[len(topic) :]
+    if kind.subject == "evaluation_id":
+        start, separator, end = subject.partition("__")
+        subject = (
+            next((id_ for id_ in renames.every(topic) if id_.casefold() == start.casefold()), start)
+            + separator
+            + end
+        )
     who, when, why = (cells.get(note, "") for note in NOTES)
     return Decision(name, topic, subject, other, value, who, when, why, str(path), row.line)
 

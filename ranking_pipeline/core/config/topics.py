@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 from ranking_pipeline.core.config.settings import Settings, load_settings
@@ -12,6 +11,7 @@ from ranking_pipeline.core.errors import UserError, did_you_mean
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
+from ranking_pipeline.core.topic_renames import topic_renames
 
 SomeTopic = TypeVar("SomeTopic", bound=TopicBase)
 
@@ -35,23 +35,31 @@ def topic_ids(home: Home) -> list[str]:
 def load_topic(home: Home, topic_id: str) -> TopicBase:
     path = home.topics / f"{topic_id}.toml"
     if path.parent != home.topics or not path.is_file():
+        if present := topic_renames(home).former.get(topic_id):
+            raise UserError(f"the topic '{topic_id}' is now called '{present}'")
         raise UserError(
             f"unknown topic '{topic_id}'{did_you_mean(topic_id, topic_ids(home))} in {home.topics}"
         )
-    return _read_topic(path, load_settings(home))
+    return _read_topic(home, topic_id, load_settings(home))
 
 
 def load_topics(home: Home) -> Topics:
     settings, topics = load_settings(home), Topics({}, {})
     for topic_id in topic_ids(home):
         try:
-            topics.by_id[topic_id] = _read_topic(home.topics / f"{topic_id}.toml", settings)
+            topics.by_id[topic_id] = _read_topic(home, topic_id, settings)
         except UserError as error:
             topics.problems[topic_id] = str(error)
     return topics
 
 
-def _read_topic(path: Path, settings: Settings) -> TopicBase:
+def _read_topic(home: Home, topic_id: str, settings: Settings) -> TopicBase:
+    path = home.topics / f"{topic_id}.toml"
+    if present := topic_renames(home).former.get(topic_id):
+        raise UserError(
+            f"{path}: this is an earlier id of the topic '{present}'. Give the file another name. If a "
+            f"rename was interrupted, run `ranking-pipeline rename-topic {topic_id} {present}`."
+        )
     if not re.fullmatch(ID_PATTERN, path.stem):
         raise UserError(f"{path}: a topic's file name is letters and digits, joined by single hyphens")
     values = read_toml(path)

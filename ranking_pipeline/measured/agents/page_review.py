@@ -13,6 +13,7 @@ import polars as pl
 
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.topic_renames import TopicIds
 from ranking_pipeline.measured.agents import tables
 from ranking_pipeline.measured.agents.briefing import HASH_LENGTH, design_of
 from ranking_pipeline.measured.agents.duplicates import PageSummary, near_duplicate
@@ -149,10 +150,10 @@ class PageReview:
 
 
 def review_pages(
-    refresh: Refresh, settings: AgentSettings, replies: Mapping[Table, pl.DataFrame]
+    refresh: Refresh, settings: AgentSettings, replies: Mapping[Table, pl.DataFrame], topic_ids: TopicIds
 ) -> dict[str, PageReview]:
     """Reviews every page of the home, and returns the reviews by evaluation."""
-    wordings, verdicts, audits = (_by_page(replies[log]) for log in REPLY_LOGS)
+    wordings, verdicts, audits = (_by_page(replies[log], topic_ids) for log in REPLY_LOGS)
     quality_id, auditor_id = (model.id if model else "" for model in (settings.quality, settings.auditor))
     first_passed = {planned.evaluation_id: _first_passed(planned) for planned in refresh.pages}
     reviews, earlier = {}, list[PageSummary]()
@@ -191,10 +192,10 @@ def review_pages(
     return reviews
 
 
-def _by_page(replies: pl.DataFrame) -> defaultdict[str, list[Row]]:
+def _by_page(replies: pl.DataFrame, topic_ids: TopicIds) -> defaultdict[str, list[Row]]:
     pages = defaultdict(list)
     for reply in oldest_first(replies):
-        pages[reply["evaluation_id"].rpartition("__")[0]].append(reply)
+        pages[topic_ids.present_partition(reply["evaluation_id"].rpartition("__")[0])].append(reply)
     return pages
 
 

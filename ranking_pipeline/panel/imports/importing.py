@@ -8,13 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ranking_pipeline.core import clock
 from ranking_pipeline.core.config.topic_base import partition_key
 from ranking_pipeline.core.errors import UserError, refuse_if_any
 from ranking_pipeline.core.files import files_to_import, read_bytes, write_whole
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.ids import evaluation_id, reply_id
 from ranking_pipeline.core.record import Record
-from ranking_pipeline.panel.evidence_tables import IMPORTED_FILES, OPENINGS, REPLIES
+from ranking_pipeline.core.snapshots import without_replaced
+from ranking_pipeline.panel.evidence_tables import IMPORTED_FILES, OPENINGS, REPLACED_ANSWERS, REPLIES
 from ranking_pipeline.panel.imports.answer_files import Answer, read_answers
 from ranking_pipeline.panel.imports.layout import OUR_LAYOUT, ExportLayout
 from ranking_pipeline.panel.imports.targets import Targets, find_targets
@@ -23,6 +25,7 @@ from ranking_pipeline.panel.topic import PanelTopic
 _SCOPE = "answers"
 # The time is left out: spreadsheets drop its seconds, and the answer is still the same one.
 _COMPARED = ("text", "weight", "searched", "finish_reason")
+_STORED = ("reply_id", "replaces", "evaluation_id", "model", "sample", "source", "answered_at", "citations")
 
 Values = dict[str, Any]
 
@@ -34,6 +37,15 @@ class ImportSummary:
     new_evaluations: int
     partitions: list[str]
     new_topic_files: list[Path]
+    replaced_answers: int
+
+
+@dataclass(frozen=True)
+class Replacing:
+    """Lets a file replace the imported answers that it differs from. Both notes go in the corrections log."""
+
+    who: str
+    why: str = ""
 
 
 @dataclass
@@ -45,6 +57,7 @@ class _Batch:
     answers: list[Answer]
     openings: list[Values] = field(default_factory=list)
     replies: list[Values] = field(default_factory=list)
+    replacements: list[Values] = field(default_factory=list)
 
     @property
     def partition(self) -> str:
@@ -52,7 +65,11 @@ class _Batch:
 
 
 def import_answers(
-    home: Home, path: Path, layout: ExportLayout = OUR_LAYOUT, create_as: str | None = None
+    home: Home,
+    path: Path,
+    layout: ExportLayout = OUR_LAYOUT,
+    create_as: str | None = None,
+    replacing: Replacing | None = None,
 ) -> ImportSummary:
     """`create_as` is the method to give topics that have no file yet. Without it they are refused."""
     data, record = read_bytes(path), Record(home)
@@ -65,7 +82,7 @@ def import_answers(
         # A live topic's collector could open an evaluation under the same label at this very moment.
         for batch in (batch for batch in batches if batch.topic.panel):
             collectors.enter_context(record.lock(f"collect-{batch.partition}"))
-        clashes = sorted(clash for batch in batches for clash in _find_new(record, batch, name))
+        clashes = sorted(clash for batch in batches for clash in _find_new(record, batch, name, replacing))
         refuse_if_any([f"{path}, line {line}: {cause}" for line, cause in clashes])
         for topic_file, text in targets.new_files.items():
             write_whole(topic_file, text.encode())
@@ -74,6 +91,8 @@ def import_answers(
         for batch in batches:
             if batch.openings:
                 record.append(OPENINGS, batch.partition, OPENINGS.frame(batch.openings).sort("label"))
+            if batch.replacements:
+                record.append(REPLACED_ANSWERS, batch.partition, REPLACED_ANSWERS.frame(batch.replacements))
             if batch.replies:
                 rows = REPLIES.frame(batch.replies).sort("evaluation_id", "model", "sample")
                 record.append(REPLIES, batch.partition, rows)
@@ -82,7 +101,8 @@ def import_answers(
             record.append(IMPORTED_FILES, _SCOPE, IMPORTED_FILES.frame([row]))
     return ImportSummary(
         answers=len(answers),
-        new_answers=sum(len(batch.replies) for batch in batches),
+        new_answers=sum(len(batch.replies) - len(batch.replacements) for batch in batches),
+        replaced_answers=sum(len(batch.replacements) for batch in batches),
         new_evaluations=sum(len(batch.openings) for batch in batches),
         partitions=[batch.partition for batch in batches],
         new_topic_files=list(targets.new_files),
@@ -128,11 +148,13 @@ def _batches(answers: Iterable[Answer], targets: Targets) -> list[_Batch]:
     return [batches[key] for key in sorted(batches)]
 
 
-def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str]]:
+def _find_new(
+    record: Record, batch: _Batch, source: str, replacing: Replacing | None
+) -> list[tuple[int, str]]:
     """Fills in the batch's new rows. Returns the line and cause of each answer that cannot be added."""
     # Labels and models that differ in letter case alone are the same one.
     opened = {row["label"].casefold(): row for row in record.read(OPENINGS, batch.partition).to_dicts()}
-    stored = record.read(REPLIES, batch.partition, ["evaluation_id", "model", "sample", "source", *_COMPARED])
+    stored = without_replaced(record.read(REPLIES, batch.partition, [*_STORED, *_COMPARED]))
     answered = {_slot(row): row for row in stored.iter_rows(named=True)}
     clashes = []
     for answer in sorted(batch.answers, key=lambda each: (each.answered_at, each.label, each.model)):
@@ -150,6 +172,10 @@ def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str
         elif earlier is reply:
             batch.replies.append(reply | {"reply_id": reply_id(reply)})
             continue
+        elif replacing and "line" not in earlier:
+            answered[_slot(reply)] = reply
+            _replace(batch, earlier, reply, replacing)
+            continue
         elif differing := _differences(earlier, reply):
             where = f"on line {earlier['line']}" if "line" in earlier else f"from {earlier['source']}"
             cause = (
@@ -157,10 +183,28 @@ def _find_new(record: Record, batch: _Batch, source: str) -> list[tuple[int, str
                 f"with another {' and '.join(differing)}. If it was asked more than once, tell its answers "
                 "apart with a `sample` (--map sample=COLUMN), or give them another `evaluation` label."
             )
+            if "line" not in earlier:
+                cause += " If this is a corrected copy, import it with `import-answers FILE --replace`."
         else:
             continue
         clashes.append((answer.line, cause))
     return clashes
+
+
+def _replace(batch: _Batch, earlier: Values, reply: Values, replacing: Replacing) -> None:
+    """Adds the reply in place of the earlier one, if they differ. A corrected day or source counts too."""
+    changed = [*_differences(earlier, reply)]
+    if earlier["answered_at"].date() != reply["answered_at"].date():
+        changed.append("answered_at")
+    if (earlier["citations"] or []) != list(reply["citations"] or []):
+        changed.append("citations")
+    if changed:
+        # It keeps the earlier spelling of the model and sample, by which an exclusion names it.
+        reply |= {"model": earlier["model"], "sample": earlier["sample"], "replaces": earlier["reply_id"]}
+        reply["reply_id"] = reply_id(reply)
+        batch.replies.append(reply)
+        notes = {"changed": changed, "replaced_at": clock.now(), **vars(replacing)}
+        batch.replacements.append(reply | notes | {"topic": batch.topic.id})
 
 
 def _slot(reply: Values) -> tuple[str, str, str]:

@@ -16,6 +16,7 @@ from ranking_pipeline.core.errors import UserError, did_you_mean, refuse_if_any
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import all_methods
 from ranking_pipeline.core.sheets import header_key
+from ranking_pipeline.core.topic_renames import topic_renames
 from ranking_pipeline.panel.imports.answer_files import Answer
 from ranking_pipeline.panel.topic import PanelTopic
 
@@ -36,8 +37,11 @@ def find_targets(home: Home, answers: Iterable[Answer], path: Path, create_as: s
     for answer in answers:
         as_typed[answer.topic, answer.language].append(answer)
     topics, targets, problems = load_topics(home), Targets(), []
+    # An export may go on naming a topic by an earlier id.
+    former = {header_key(each): now for each, now in topic_renames(home).former.items()}
+    present = {typed: former.get(header_key(typed), typed) for typed, _ in as_typed}
     if create_as is not None:
-        homeless = (group for (typed, _), group in as_typed.items() if not _known_id(topics, typed))
+        homeless = (group for (typed, _), group in as_typed.items() if not _known_id(topics, present[typed]))
         for topic_id, keys in _draft_topics(homeless, create_as, path).items():
             topic_class, file = _panel_topic_classes()[create_as], home.topics / f"{topic_id}.toml"
             defaults = topic_class.defaults(load_settings(home)) | {"id": topic_id}
@@ -45,7 +49,7 @@ def find_targets(home: Home, answers: Iterable[Answer], path: Path, create_as: s
             targets.new_files[file] = tomli_w.dumps(keys)
     for (typed_topic, typed_language), group in as_typed.items():
         try:
-            topic = _topic(topics, typed_topic)
+            topic = _topic(topics, present[typed_topic])
             targets.by_spelling[typed_topic, typed_language] = topic, _language(topic, typed_language)
         except UserError as error:
             more = f" (and on {len(group) - 1:,} more lines)" if len(group) > 1 else ""
@@ -53,7 +57,7 @@ def find_targets(home: Home, answers: Iterable[Answer], path: Path, create_as: s
     try:
         refuse_if_any(problems)
     except UserError as error:
-        unknown = [typed for typed, _ in as_typed if not _known_id(topics, typed)]
+        unknown = [typed for typed, _ in as_typed if not _known_id(topics, present[typed])]
         raise UserError("\n".join([str(error), *map(_how_to_make, unknown[:1])])) from None
     return targets
 

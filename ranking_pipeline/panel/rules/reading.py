@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from ranking_pipeline.answers import Entry, Reading, read_answers
+from ranking_pipeline.core.config.decisions import excluded_as
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.names import Kind
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES
@@ -87,7 +88,7 @@ def entry_rows(reply: Reply, reading: Reading) -> list[dict[str, Any]]:
 
 
 def _why_it_cannot_count(reply: Reply, why_no_search: str) -> str:
-    if reply["model"] in reply["excluded_models"]:
+    if any(each in reply["excluded_models"] for each in excluded_as(reply["model"], reply["sample"])):
         return EXCLUDED
     if not_whole := reply["problem"] or _NOT_WHOLE.get((reply["finish_reason"] or "").casefold()):
         return str(not_whole)

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import files_of, standing
-from ranking_pipeline.publish.tables import RECORD_FILES
+from ranking_pipeline.publish.tables import RECORD_FILES, TOPIC_LOG
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline.publish.warehouse.layout import warehouse_columns
 
@@ -42,6 +42,19 @@ def load(db: DuckDBPyConnection, record: Record, files: Sequence[str]) -> None:
         elif table.role == "log":
             for start in range(0, len(own), _FILES_AT_ONCE):
                 insert(db, table, record.read_files(table, own[start : start + _FILES_AT_ONCE]))
+    if db.execute("FROM former_topic_ids").fetchall():
+        _use_present_topic_ids(db)
+
+
+def _use_present_topic_ids(db: DuckDBPyConnection) -> None:
+    """The log of topics is left as it is, so an id that is no longer in use shows there as retired."""
+    for table in all_tables().values():
+        if "topic" in table.schema and table.role != "derived" and table != TOPIC_LOG:
+            for name in [table.name, *([f"superseded.{table.name}"] if table.role == "stage" else [])]:
+                db.execute(
+                    f"UPDATE {name} AS rows SET topic = renamed.topic FROM former_topic_ids AS renamed "
+                    "WHERE rows.topic = former_id"
+                )
 
 
 def _load_snapshots(db: DuckDBPyConnection, record: Record, table: Table, commits: pl.DataFrame) -> None:

@@ -8,6 +8,13 @@ FROM topic_log
 QUALIFY sequence = max(sequence) OVER (PARTITION BY topic);
 COMMENT ON VIEW topics IS 'One row per topic, as it stands now.';
 
+CREATE VIEW former_topic_ids AS
+SELECT former_id, arg_max(new_id, sequence) AS topic, arg_max(ids[1], sequence) AS first_id
+FROM (SELECT unnest(ids) AS former_id, * FROM topic_renames)
+GROUP BY former_id
+HAVING topic <> former_id;
+COMMENT ON VIEW former_topic_ids IS 'One row per id that a renamed topic no longer has, with its present id.';
+
 CREATE VIEW decisions AS
 SELECT * EXCLUDE (in_force, sequence)
 FROM decision_log

@@ -1,8 +1,10 @@
 CREATE VIEW paid_calls AS
 SELECT
-    split_part(evaluation_id, '__', 1) AS topic, split_part(evaluation_id, '__', 2) AS language, evaluation_id,
+    coalesce(renamed.topic, split_part(evaluation_id, '__', 1)) AS topic,
+    split_part(evaluation_id, '__', 2) AS language, evaluation_id,
     purpose, model, answered_at AS called_at, problem <> '' AS failed, prompt_tokens, completion_tokens, cost_usd
-FROM ({{paid_calls}});
+FROM ({{paid_calls}})
+LEFT JOIN former_topic_ids AS renamed ON former_id = split_part(evaluation_id, '__', 1);
 COMMENT ON VIEW paid_calls IS
     'One row per attempt at a call that can cost money. cost_usd is null if not known; research has no topic.';
 
