@@ -18,7 +18,7 @@ from ranking_pipeline.core.rounding import rounded
 from ranking_pipeline.core.terminal import complain, print_table, say
 from ranking_pipeline.publish.publisher import is_behind
 from ranking_pipeline.review.audit import idle_rows, refused_rows
-from ranking_pipeline.review.effects import Candidate, Standing, open_candidates
+from ranking_pipeline.review.effects import Candidate, ItemResult, open_candidates
 from ranking_pipeline.review.places import places_in_doubt
 from ranking_pipeline.review.renaming import likely_renames
 from ranking_pipeline.review.waiting import Waiting, preview_rows, waiting
@@ -83,10 +83,13 @@ def _print_candidate(topic: str, candidate: Candidate) -> None:
     say(f"    Seen in: {', '.join(ids[-_SHOWN_EVALUATIONS:])}{more}")
     if effect:
         for item in (effect.left, effect.right):
-            say(f"    Now: {_standing(item)}" + (f", from {', '.join(item.models)}" if item.models else ""))
+            say(
+                f"    Now: {_place_and_score(item)}"
+                + (f", from {', '.join(item.models)}" if item.models else "")
+            )
         moves = f"{_counted(effect.others_moved, 'other row')} would move"
         first = "; #1 would change" if effect.first_changes else ""
-        say(f"    If accepted: {_standing(effect.merged)} in {effect.evaluation_id}; {moves}{first}")
+        say(f"    If accepted: {_place_and_score(effect.merged)} in {effect.evaluation_id}; {moves}{first}")
     else:
         say("    If accepted: they share one history. They never stood side by side, so their scores stay.")
     say(f"    ranking-pipeline review accept {_arguments(topic, left, right)}    # or reject", "dim")
@@ -103,7 +106,7 @@ def _arguments(topic: str, *names: str) -> str:
     return shlex.join([topic, *(["--"] if any(name.startswith("-") for name in names) else []), *names])
 
 
-def _standing(item: Standing) -> str:
+def _place_and_score(item: ItemResult) -> str:
     return f"{item.name} {f'#{item.rank}' if item.rank else 'unpublished'} with {rounded(item.score)}"
 
 

@@ -1,4 +1,4 @@
-"""The review queue: each pair of a topic's items that may be one, once, with the decision so far."""
+"""The review queue. It has one row for each pair of items that may be one, with the decision so far."""
 
 from typing import Any
 

@@ -30,14 +30,14 @@ def damage_among(record: Record, files: Iterable[str]) -> dict[str, str]:
 
 
 def intact_snapshots(record: Record, damage: dict[str, str]) -> list[dict[str, Any]]:
-    """Of all methods, in the order of their commits."""
+    """Returns the undamaged snapshots of all methods, in the order of their commits."""
     intact = [file for table in snapshot_tables() for file in record.files(table) if file not in damage]
     rows = [row for table in snapshot_tables() for row in _rows(record, table, intact)]
     return sorted(rows, key=lambda row: (row["sequence"], row["evaluation_id"]))
 
 
 def unloadable(record: Record, files: Sequence[str]) -> dict[str, dict[str, str]]:
-    """Those of these log and snapshot files that damage keeps out, each with the damaged files to blame."""
+    """Finds which of these log and snapshot files cannot be loaded, each with the damaged files to blame."""
     blamed = {file: {file: damage} for file, damage in damage_among(record, files).items()}
     lost = record.lost()
     for table in snapshot_tables():

@@ -24,16 +24,16 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Changes:
+class UnrecordedChanges:
     """A file that cannot be read is a problem, and what it last said stays in force."""
 
     rows: dict[Table, list[Row]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
 
-def unrecorded_changes(home: Home, who: str = "", when: str = "", why: str = "") -> Changes:
-    """The notes go with any decision that was taken back, since its row is no longer there to hold them."""
-    record, changes = Record(home), Changes()
+def unrecorded_changes(home: Home, who: str = "", when: str = "", why: str = "") -> UnrecordedChanges:
+    """`who`, `when` and `why` are logged with any decision that was taken back, since its row is gone."""
+    record, changes = Record(home), UnrecordedChanges()
     try:
         topics = load_topics(home)
         changes.problems.extend(topics.problems.values())
@@ -52,7 +52,7 @@ def unrecorded_changes(home: Home, who: str = "", when: str = "", why: str = "")
     return changes
 
 
-def record_changes(record: Record, changes: Changes) -> None:
+def record_changes(record: Record, changes: UnrecordedChanges) -> None:
     """The caller holds the publisher's lock."""
     for table, rows in changes.rows.items():
         if rows:

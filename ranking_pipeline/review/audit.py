@@ -24,7 +24,7 @@ _NEWEST_MERGING_SETTINGS = """
 
 
 def refused_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
-    """Of these topics, or of all. Some clashes come to light only once the answers are scored."""
+    """Covers these topics, or all. Some clashes come to light only once the answers are scored."""
     try:
         ledger = read_ledger(home)
     except UserError as error:
@@ -40,11 +40,11 @@ def refused_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
 
 
 def idle_rows(home: Home, topics: Sequence[str] = ()) -> list[str]:
-    """They stop nothing: a name may come up later, and deleting a topic must break no other."""
+    """Such rows stop nothing, since a name may come up later and deleting a topic must break no other."""
     try:
         ledger, loaded, ids = read_ledger(home), load_topics(home).by_id, topic_ids(home)
     except UserError:
-        return []  # Reported as a refusal.
+        return []  # `refused_rows` reports this.
     idle: list[tuple[Decision, str]] = []
     with open_warehouse(home) as db:
         for topic, decisions in ledger.by_topic.items():

@@ -41,7 +41,7 @@ def decide(home: Home, decisions: Sequence[Decision], instead_of: Sequence[Decis
 
 
 def take_back(home: Home, ids: Sequence[str], who: str, why: str) -> Edit:
-    """Works on a ledger that contradicts itself too, since this is how to mend one."""
+    """This works even on a ledger that contradicts itself, since it is the way to mend one."""
     with Record(home).lock("publish"):
         rows = read_ledger(home, strict=False).decisions
         known = [decision.id for decision in rows]
@@ -103,7 +103,7 @@ def _rewrite(home: Home, kind: DecisionKind, dropped: set[int], added: list[dict
 
 
 def _lines(text: str, separator: str) -> dict[int, list[str]]:
-    """Every row as typed, by its first line. A sheet lacks titles, blank rows and columns with no name."""
+    """Returns every row by its first line, with the titles and unnamed columns that a `Sheet` drops."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     lines, line = {}, 1
     for cells in reader:

@@ -24,7 +24,7 @@ from ranking_pipeline.panel.stages import derivation
 from ranking_pipeline.panel.topic import topic_class
 from ranking_pipeline.review.known import KnownNames
 
-# Those that bear on the top of the newest ranking come first.
+# The pairs that bear on the top of the newest ranking come first.
 _OPEN = """
     SELECT left_name, right_name, reason, similarity, evaluation_ids, raw_names
     FROM merge_candidates AS pair
@@ -36,11 +36,12 @@ _OPEN = """
     GROUP BY ALL
     ORDER BY min(last_seen)::DATE DESC, max(score) DESC, left_name, right_name
 """
+_WITHDRAWN = "SELECT evaluation_id FROM snapshot_status WHERE status = 'withdrawn'"
 _SNAPSHOT = "FROM snapshots WHERE evaluation_id = ? ORDER BY sequence DESC LIMIT 1"
 
 
 @dataclass(frozen=True)
-class Standing:
+class ItemResult:
     """An item in one evaluation. It has no rank if it is not published."""
 
     name: str
@@ -52,16 +53,16 @@ class Standing:
 @dataclass(frozen=True)
 class Effect:
     evaluation_id: str
-    left: Standing
-    right: Standing
-    merged: Standing
+    left: ItemResult
+    right: ItemResult
+    merged: ItemResult
     others_moved: int
     first_changes: bool
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """The effect is on the newest evaluation that has both names; None if they never met."""
+    """`effect` is about the newest evaluation that has both names. It is None if no evaluation has."""
 
     left_name: str
     right_name: str
@@ -75,15 +76,10 @@ class Candidate:
 def open_candidates(
     home: Home, db: DuckDBPyConnection, topic: str, limit: int
 ) -> tuple[list[Candidate], int]:
-    """The first `limit`, and how many there are."""
+    """Returns the first `limit` candidates, and how many there are in all."""
     rows, candidates = fetch(db, _OPEN, topic), []
     names, decisions = KnownNames(db, topic), recorded_decisions(db)[topic]
-    withdrawn = {
-        id_
-        for (id_,) in db.execute(
-            "SELECT evaluation_id FROM snapshot_status WHERE status = 'withdrawn'"
-        ).fetchall()
-    }
+    withdrawn = {id_ for (id_,) in db.execute(_WITHDRAWN).fetchall()}
     trials: dict[str, _Trial] = {}
     for row in rows[:limit]:
         pair = row["left_name"], row["right_name"]
@@ -104,20 +100,20 @@ class _Rescored:
         self.rows = self._derivation.rows
 
     @cached_property
-    def standings(self) -> dict[str, Standing]:
+    def results(self) -> dict[str, ItemResult]:
         # A method that counts no votes has no picks to name the models by.
         picks = self.rows(t.PICKS) if t.PICKS in self._derivation.stage_of else t.PICKS.frame()
         models = dict(picks.group_by("name").agg(pl.col("model").sort()).iter_rows())
         scores = self.rows(t.SCORES).select("name", "rank", "score").iter_rows()
-        return {name: Standing(name, rank, score, models.get(name, ())) for name, rank, score in scores}
+        return {name: ItemResult(name, rank, score, models.get(name, ())) for name, rank, score in scores}
 
-    def standing(self, name: str) -> Standing:
-        """Of the item that has this name, or else counts it."""
+    def result_of(self, name: str) -> ItemResult:
+        """Finds the item that has this name, or else the item that the name counts for."""
         rows = self.rows(t.NORMALISED_NAMES).select("raw_name", "canonical_name").rows()
         spellings = {**dict(rows), **{item: item for _, item in rows}}
         by_key = {spelling_key(spelling): item for spelling, item in spellings.items()}
         item = spellings.get(name) or by_key.get(spelling_key(name), name)
-        return self.standings.get(item, Standing(item))
+        return self.results.get(item, ItemResult(item))
 
 
 class _Trial:
@@ -140,11 +136,11 @@ class _Trial:
         else:
             accepted = (*self.evidence.rules.accepted, (left, right))
             after = _Rescored(self.evidence.under(accepted=accepted), self.read)
-        items = [self.stored.standing(name).name for name in (left, right)]
-        one, other = map(self.before.standing, items)
-        merged = after.standing(items[0])
+        items = [self.stored.result_of(name).name for name in (left, right)]
+        one, other = map(self.before.result_of, items)
+        merged = after.result_of(items[0])
         was, now = (
-            {name: item.rank for name, item in stages.standings.items() if item.rank}
+            {name: item.rank for name, item in stages.results.items() if item.rank}
             for stages in (self.before, after)
         )
         others = (was.keys() | now.keys()) - {one.name, other.name, merged.name}
@@ -161,12 +157,12 @@ class _Trial:
         )
 
     def _shown_with(self, decisions: list[Decision]) -> _Rescored:
-        """A merged row is an item under which each model's later mentions are repeats."""
+        """Scores each merged row as one item, so that a model's later mentions of it are repeats."""
         merges = Merges(d for d in decisions if d.value == "accept")
         leaders: dict[str, str] = {}
-        scored = sorted(self.stored.standings.values(), key=lambda item: (item.rank, item.name))
+        scored = sorted(self.stored.results.values(), key=lambda item: (item.rank, item.name))
         row_of = {item.name: leaders.setdefault(merges.group(item.name), item.name) for item in scored}
-        # Flags were given to the members, so what earned nothing stays out, and the row takes no flag.
+        # Flags apply to single members. A flagged member is left out here, and the row is not flagged.
         names = self.names.filter(pl.col("canonical_name").is_in(list(row_of)))
         # The members stay on as spellings, by which their row is found.
         members = names.with_columns(raw_name="canonical_name", identity=pl.lit("member"))

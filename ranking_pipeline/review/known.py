@@ -38,7 +38,7 @@ class KnownNames:
         return spelling_key(name) in self._by_key
 
     def find(self, typed: str) -> str:
-        """As the answers spell it. A display name leads to its item."""
+        """Returns the name as the answers spell it. A display name leads to its item."""
         key = spelling_key(typed)
         if name := (typed in self._exact and typed) or self._by_key.get(key) or self._shown.get(key):
             return name

@@ -60,7 +60,7 @@ def waiting(db: DuckDBPyConnection, topics: Sequence[str]) -> list[Waiting]:
 
 
 def previewed(db: DuckDBPyConnection, topic: str, typed_hash: str) -> Waiting:
-    """The snapshot with this hash, if it still is the one that waits."""
+    """Finds the snapshot with this hash, and refuses it unless it is still the one that waits."""
     found = fetch(db, _BY_HASH, topic, typed_hash.lower()) if len(typed_hash) >= MIN_HASH_LENGTH else []
     if len(found) != 1:
         raise UserError(

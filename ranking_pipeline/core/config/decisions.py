@@ -185,11 +185,11 @@ class Merges:
         self._apart = {self._groups_of(d.subject, d.other) for d in self.rejections}
 
     def group(self, name: str) -> str:
-        """The spelling key that leads the names accepted as one with this."""
+        """Names that are accepted as one form a group. This returns the spelling key of its leader."""
         return self._group.get(key := self._key(name), key)
 
     def members(self, name: str) -> list[str]:
-        """The other names accepted as one with this, as the rows spell them."""
+        """Returns the other names of this name's group, as the rows spell them."""
         accepts = (accept for chain in self._chains_from(self._key(name)).values() for accept in chain)
         spelled = {self._key(each): each for accept in accepts for each in (accept.subject, accept.other)}
         return [each for key, each in spelled.items() if key != self._key(name)]
@@ -201,7 +201,7 @@ class Merges:
         return "accepted" if len(groups) == 1 and self._key(left) in self._group else "open"
 
     def chain(self, left: str, right: str) -> list[Decision]:
-        """The fewest accepts that make the two one."""
+        """Returns the shortest chain of accepts that joins the two names, if there is one."""
         if self.group(left) != self.group(right):
             return []
         return self._chains_from(self._key(left))[self._key(right)]

@@ -22,7 +22,7 @@ def insert(db: DuckDBPyConnection, table: Table, rows: pl.DataFrame) -> None:
 
 
 def loaded_files(record: Record) -> list[str]:
-    """What a whole warehouse is loaded from. Stage files come in through the snapshots that name them."""
+    """Lists the files of a whole warehouse. Stage files come in through the snapshots that name them."""
     tables = [table for table in all_tables().values() if table.role in ("log", "snapshot")]
     return [file for table in tables for file in record.files(table)]
 
@@ -58,14 +58,14 @@ def _use_present_topic_ids(db: DuckDBPyConnection) -> None:
 
 
 def _load_snapshots(db: DuckDBPyConnection, record: Record, table: Table, commits: pl.DataFrame) -> None:
-    known, was_current = _snapshots_beside(db, table, commits)
+    known, was_current = _loaded_snapshots(db, table, commits)
     insert(db, table, commits)
     # An undo commits an earlier snapshot again, and only its newest commit is kept.
     db.execute(
         f"DELETE FROM {table.name} older USING {table.name} newer "
         "WHERE older.snapshot_id = newer.snapshot_id AND older.sequence < newer.sequence"
     )
-    _, current = _snapshots_beside(db, table, commits)
+    _, current = _loaded_snapshots(db, table, commits)
     first_seen = (
         commits.sort("sequence")
         .unique("snapshot_id", keep="first")
@@ -85,10 +85,10 @@ def _load_snapshots(db: DuckDBPyConnection, record: Record, table: Table, commit
         _move(db, stage, (current & known) - was_current, "superseded", "main")
 
 
-def _snapshots_beside(
+def _loaded_snapshots(
     db: DuckDBPyConnection, table: Table, commits: pl.DataFrame
 ) -> tuple[set[str], set[str]]:
-    """The loaded snapshots of these commits' evaluations, and the current ones among them."""
+    """Returns the ids of the loaded snapshots of these commits' evaluations, and of the current ones."""
     rows = _execute_with(
         db,
         "SELECT snapshot_id, sequence = max(sequence) OVER (PARTITION BY evaluation_id) "
@@ -107,6 +107,6 @@ def _move(db: DuckDBPyConnection, stage: Table, snapshot_ids: set[str], source: 
 
 
 def _execute_with(db: DuckDBPyConnection, statement: str, given: pl.DataFrame) -> list[tuple[str, ...]]:
-    # As a bare Arrow stream: given a Polars frame, DuckDB would want pyarrow.
+    # The rows go in as a bare Arrow stream, because DuckDB needs pyarrow to read a Polars frame.
     db.register("given", SimpleNamespace(__arrow_c_stream__=given.__arrow_c_stream__))
     return db.execute(statement).fetchall()

@@ -21,7 +21,7 @@ Derive = Callable[[duckdb.DuckDBPyConnection], None]
 
 
 def has_current_layout(home: Home) -> bool:
-    """False for a warehouse that is missing, unreadable or from another release."""
+    """It is false for a warehouse that is missing, unreadable or from another release."""
     try:
         with open_warehouse(home) as db:
             return db.execute("FROM superseded.layout").fetchone() == (digest(layout_sql()),)

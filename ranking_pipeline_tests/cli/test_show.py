@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+from ranking_pipeline.cli.rankings import print_rankings
+from ranking_pipeline.core.method_list import METHOD_FOLDERS
+from ranking_pipeline_tests.homes import query
+
+SHOW_ALL = """
+import sys
+from ranking_pipeline.cli.main import build_app
+app = build_app()
+for topic in sys.argv[2:]:
+    app(["show", topic, "--home", sys.argv[1]], standalone_mode=False)
+print("Loaded:", [name for name in ("polars", "pydantic", "dagster", "numpy") if name in sys.modules])
+"""
+
+
+def test_no_methods_view_loads_a_slow_library(sample_home):
+    topics = dict(query(sample_home, "SELECT method, min(topic) FROM published_rankings GROUP BY method"))
+    assert topics.keys() == METHOD_FOLDERS.keys()
+    arguments = [sys.executable, "-c", SHOW_ALL, sample_home.root, *topics.values()]
+    printed = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout
+    assert printed.endswith("Loaded: []\n")
+    assert "Five years, $" in printed
+    assert "90% rank interval" in printed
+
+
+def test_each_row_has_the_previous_rank_that_the_history_gives(sample_home, capsys):
+    print_rankings(sample_home, ["e-bike-brands"], language="en")
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if line[:1].isdigit()]
+    history = """
+        SELECT rank::VARCHAR, coalesce(previous_rank::VARCHAR, 'new') FROM rank_history
+        WHERE topic = 'e-bike-brands' AND language = 'en' AND age = 0 ORDER BY rank, lower(name)
+    """
+    assert [(row[0], row[-1]) for row in rows] == query(sample_home, history)
+    assert any(row[0] != row[-1] for row in rows)
