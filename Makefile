@@ -1,6 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+# uv installs in seconds what takes pip minutes. If it is not on the PATH, pip fetches it into .venv.
+UV := $(or $(shell command -v uv),$(BIN)/uv)
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python
+
+# uv compiles no bytecode, so Python must be free to cache it, or every start takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run ui test test-distributed test-old-duckdb test-wheel lint bench docs lock
 
@@ -18,11 +23,11 @@ test-distributed: .venv/dev.ready
 
 # The oldest DuckDB that the manual names. It is installed apart, since the pipeline itself needs a newer one.
 test-old-duckdb: .venv/dev.ready
-	$(BIN)/python -m pip install --quiet --upgrade --target .venv/old-duckdb duckdb==1.1.0
+	$(INSTALL) --target .venv/old-duckdb duckdb==1.1.0
 	OLD_DUCKDB=$(CURDIR)/.venv/old-duckdb $(BIN)/pytest ranking_pipeline_tests/publish/test_oldest_client.py
 
 test-wheel: .venv/dev.ready
-	.ci/try-wheel $(BIN)/python
+	.ci/try-wheel $(abspath $(BIN)/python $(UV))
 
 lint: .venv/dev.ready
 	$(BIN)/ruff check
@@ -36,17 +41,20 @@ bench: .venv/bench.ready
 docs: .venv/dev.ready
 	$(BIN)/python -m ranking_pipeline_tests.table_reference
 
-lock:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
+lock: | $(UV)
+	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+
 .venv/run.ready: EXTRAS =
 .venv/dev.ready: EXTRAS = [dev,distributed]
 .venv/bench.ready: EXTRAS = [dev,bench]
-.venv/%.ready: pyproject.toml requirements.lock | $(BIN)/python
-	@echo "Installing into .venv; the first time takes a few minutes."
-	@$(INSTALL) '.$(EXTRAS)'
+.venv/%.ready: pyproject.toml requirements.lock | $(BIN)/python $(UV)
+	@echo "Installing into .venv."
+	@$(INSTALL) --constraint requirements.lock --editable '.$(EXTRAS)'
 	@touch $@

@@ -12,6 +12,7 @@ defs = dg.Definitions(
         *publishing.ASSETS,
         partitions.TOPIC_FILES,
     ],
+    asset_checks=[partitions.topic_files_load],
     jobs=[*assets.JOBS.values(), publishing.JOB],
     schedules=schedules.SCHEDULES,
     sensors=[partitions.topic_files, review.review_files, publishing.record_is_ahead, alerts.webhook_alerts],

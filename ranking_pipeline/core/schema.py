@@ -84,6 +84,14 @@ class Table:
             raise SchemaError(self._offending_rows(frame, error.failure_cases)) from error
         self._passed[id(frame)] = frame
 
+    def problems(self, frame: pl.DataFrame) -> list[str]:
+        """What `validate` would refuse, as lines for an asset check."""
+        try:
+            self.validate(frame)
+        except SchemaError as error:
+            return str(error).splitlines()
+        return []
+
     @cached_property
     def _passed(self) -> WeakValueDictionary[int, pl.DataFrame]:
         return WeakValueDictionary()

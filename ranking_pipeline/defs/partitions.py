@@ -9,12 +9,17 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.tables import check_evaluation
+from ranking_pipeline.defs.tables import check_evaluation, check_result
 
 PARTITIONS_NAME = "topic_language"
 PARTITIONS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 FILES_LOAD = Check("topic_files_load", "Every topic file, and settings.toml, can be read.")
-TOPIC_FILES = dg.AssetSpec("topic_files", group_name="home")
+TOPIC_FILES = dg.AssetSpec(
+    "topic_files",
+    description="The files in the home's `topics/`. Its check gives the file and line of each mistake.",
+    group_name="home",
+    kinds={"toml"},
+)
 
 
 def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
@@ -32,18 +37,27 @@ def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
             instance.delete_dynamic_partition(PARTITIONS_NAME, partition)
 
 
+def _sync_and_find_problems(instance: dg.DagsterInstance, options: RunOptions) -> list[str]:
+    try:
+        topics = load_topics(options.home)
+    except UserError as error:
+        return [str(error)]
+    sync_partitions(instance, topics)
+    return list(topics.problems.values())
+
+
+@dg.asset_check(asset=TOPIC_FILES.key, name=FILES_LOAD.name, description=FILES_LOAD.description)
+def topic_files_load(context: dg.AssetCheckExecutionContext, options: RunOptions) -> dg.AssetCheckResult:
+    return check_result(FILES_LOAD, _sync_and_find_problems(context.instance, options))
+
+
 @dg.sensor(
     description="Adds and removes partitions as topic files come and go, and reports unreadable files.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,
 )
 def topic_files(context: dg.SensorEvaluationContext, options: RunOptions) -> dg.SensorResult:
-    try:
-        topics = load_topics(options.home)
-        sync_partitions(context.instance, topics)
-        problems = list(topics.problems.values())
-    except UserError as error:
-        problems = [str(error)]
+    problems = _sync_and_find_problems(context.instance, options)
     changed = digest(problems) != context.cursor
     return dg.SensorResult(
         skip_reason="\n".join(problems) or "The partitions match the topic files.",

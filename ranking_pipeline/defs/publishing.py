@@ -1,28 +1,36 @@
-"""The warehouse, and the sensor that keeps it up to the record."""
+"""The warehouse and the site, and the sensor that keeps them up to the record."""
 
 import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any
 
 import dagster as dg
 import polars as pl
 
 from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.config.site import site_warnings
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.jobs import PUBLISHING_JOB
 from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.stages import Check
-from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.site import site
-from ranking_pipeline.defs.tables import Outcome, table_asset
-from ranking_pipeline.measured.tables import MEASURED_SNAPSHOTS
-from ranking_pipeline.panel.tables import NEAR_MISSES, SNAPSHOTS
+from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
+from ranking_pipeline.defs.tables import SCHEMA_CHECK, check_result, check_spec, column_schema, shown_metadata
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
-from ranking_pipeline.publish.site import site_is_behind
+from ranking_pipeline.publish.site import StructuredDataError, build, file_inputs
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
+from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
+from ranking_pipeline.publish.warehouse.layout import layout_sql
 from ranking_pipeline.review.audit import idle_rows, refused_rows
 
 # A run that was killed stays `started` for ever, so none is waited for longer than this.
 PATIENCE_S = 300
+# The slowest topics are refreshed every 30 days by default, so a longer silence means that nothing runs.
+FRESHNESS = dg.FreshnessPolicy.time_window(fail_window=timedelta(days=35), warn_window=timedelta(days=31))
 
 PEOPLES_FILES = Check("files_are_valid", "The settings and every topic and review file load.", blocking=False)
 ROWS_APPLY = Check("review_rows_apply", "Every row of the review files takes effect.", blocking=False)
@@ -31,6 +39,8 @@ ASKED_TOGETHER = Check(
     "Languages that must be asked together went to one panel on one UTC day.",
     blocking=False,
 )
+JSON_LD = Check("json_ld_matches_text", "Each page's JSON-LD says just what its visible text says.")
+NAMES_EDITOR = Check("site_names_its_editor", "The site names an editor and a contact.", blocking=False)
 
 _ASKED_APART = """
     SELECT topic || ': its languages were not put to the same panel on the same day ('
@@ -41,32 +51,77 @@ _ASKED_APART = """
     GROUP BY topic HAVING count(DISTINCT (evaluated_at::DATE, panel, weights)) > 1
 """
 
-
-@table_asset(
-    PUBLISHED_RANKINGS,
-    group="publishing",
-    deps=[SNAPSHOTS, MEASURED_SNAPSHOTS],
-    checks=[PEOPLES_FILES, ASKED_TOGETHER],
+_published = partial(
+    dg.asset, group_name="publishing", freshness_policy=FRESHNESS, code_version=digest(layout_sql())[:16]
 )
-def published_rankings(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
-    problems = publish(options.home)
+
+
+def _warehouse_asset(table: Table, deps: Sequence[Table], checks: Sequence[Check]) -> Any:
+    return _published(
+        name=table.name,
+        description=table.row,
+        deps=[each.name for each in deps],
+        kinds={"duckdb"},
+        metadata={"dagster/column_schema": column_schema(table)},
+        check_specs=[check_spec(check, table.name) for check in (SCHEMA_CHECK, *checks)],
+    )
+
+
+def _as_published(
+    options: RunOptions, table: Table, offenders: Mapping[Check, Sequence[str]]
+) -> dg.MaterializeResult[None]:
     with open_warehouse(options.home) as db:
-        apart = [message for (message,) in db.execute(_ASKED_APART).fetchall()]
-        rows = pl.DataFrame(db.table(PUBLISHED_RANKINGS.name))
-    return Outcome(rows, {PEOPLES_FILES: problems, ASKED_TOGETHER: apart})
+        rows = table.conform(pl.DataFrame(db.table(table.name)))
+    checks = {SCHEMA_CHECK: table.problems(rows), **offenders}
+    return dg.MaterializeResult(
+        metadata=shown_metadata(rows),
+        data_version=dg.DataVersion(digest(rows.rows())),
+        check_results=[check_result(check, lines) for check, lines in checks.items()],
+    )
 
 
-@table_asset(
-    MERGE_CANDIDATES, group="publishing", deps=[PUBLISHED_RANKINGS, NEAR_MISSES], checks=[ROWS_APPLY]
+def _published_rankings(options: RunOptions) -> dg.MaterializeResult[None]:
+    with user_errors_fail_the_step():
+        problems = publish(options.home)
+        with open_warehouse(options.home) as db:
+            apart = [message for (message,) in db.execute(_ASKED_APART).fetchall()]
+        return _as_published(options, PUBLISHED_RANKINGS, {PEOPLES_FILES: problems, ASKED_TOGETHER: apart})
+
+
+def _merge_candidates(options: RunOptions) -> dg.MaterializeResult[None]:
+    """The publisher fills this table too, so that the warehouse is swapped only once."""
+    with user_errors_fail_the_step():
+        rows = [*refused_rows(options.home), *idle_rows(options.home)]
+        return _as_published(options, MERGE_CANDIDATES, {ROWS_APPLY: rows})
+
+
+@_published(
+    description="The static site. Pages that changed are drawn and checked before they replace the old ones.",
+    deps=[PUBLISHED_RANKINGS.name],
+    kinds={"html"},
+    check_specs=[check_spec(check, "site") for check in (JSON_LD, NAMES_EDITOR)],
 )
-def merge_candidates(context: dg.AssetExecutionContext, options: RunOptions) -> Outcome:
-    """The publisher fills this table too, so that the warehouse is swapped once."""
-    with open_warehouse(options.home) as db:
-        rows = pl.DataFrame(db.table(MERGE_CANDIDATES.name))
-    return Outcome(rows, {ROWS_APPLY: [*refused_rows(options.home), *idle_rows(options.home)]})
+def site(options: RunOptions) -> Iterator[Any]:
+    with user_errors_fail_the_step():
+        try:
+            redrawn = sum(file["redrawn"] for file in build(options.home))
+        except StructuredDataError as error:
+            yield check_result(JSON_LD, error.mismatches)
+            raise
+        warnings = site_warnings(load_settings(options.home).site)
+    yield dg.MaterializeResult(
+        metadata={"redrawn": redrawn, "path": dg.MetadataValue.path(options.home.site)},
+        check_results=[check_result(JSON_LD, []), check_result(NAMES_EDITOR, warnings)],
+    )
 
 
-ASSETS = [published_rankings, merge_candidates, site]
+ASSETS = [
+    _warehouse_asset(PUBLISHED_RANKINGS, snapshot_tables(), [PEOPLES_FILES, ASKED_TOGETHER])(
+        _published_rankings
+    ),
+    _warehouse_asset(MERGE_CANDIDATES, [PUBLISHED_RANKINGS], [ROWS_APPLY])(_merge_candidates),
+    site,
+]
 JOB = dg.define_asset_job(
     PUBLISHING_JOB,
     dg.AssetSelection.groups("publishing"),
@@ -76,7 +131,7 @@ JOB = dg.define_asset_job(
 
 @dg.sensor(
     job=JOB,
-    description="Publishes whenever the record is ahead of the warehouse, or the warehouse of the site.",
+    description="Publishes whenever the record is ahead of the warehouse, or the site's settings change.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,
 )
@@ -84,12 +139,14 @@ def record_is_ahead(
     context: dg.SensorEvaluationContext, options: RunOptions
 ) -> dg.RunRequest | dg.SkipReason:
     try:
-        load_settings(options.home)
+        inputs = file_inputs(options.home)
     except UserError as error:
         return dg.SkipReason(str(error))
-    if not is_behind(options.home) and not site_is_behind(options.home):
-        return dg.SkipReason("The warehouse is up to the record, and the site is up to the warehouse.")
+    if not is_behind(options.home) and (context.cursor or inputs) == inputs:
+        context.update_cursor(inputs)
+        return dg.SkipReason("The warehouse is up to the record.")
     for last in context.instance.get_run_records(dg.RunsFilter(job_name=JOB.name), limit=1):
         if not last.dagster_run.is_success and time.time() - last.update_timestamp.timestamp() < PATIENCE_S:
             return dg.SkipReason("A publishing run is under way, or has just failed.")
+    context.update_cursor(inputs)
     return dg.RunRequest()
