@@ -7,7 +7,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python
 # uv compiles no bytecode, so Python must be free to cache it, or every start takes seconds longer.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run ui test test-distributed test-old-duckdb test-wheel lint bench docs lock
+.PHONY: run ui test test-distributed test-old-duckdb test-wheel lint bench docs train lock
 
 run: .venv/run.ready
 	@$(BIN)/ranking-pipeline run
@@ -40,6 +40,11 @@ bench: .venv/bench.ready
 
 docs: .venv/dev.ready
 	$(BIN)/python -m ranking_pipeline_tests.table_reference
+
+# The labelled answers that the reader learns from are not part of the project.
+DATA ?= ../shared/data
+train: .venv/dev.ready
+	$(BIN)/python -m training $(DATA) $(ARGS)
 
 lock: | $(UV)
 	$(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.lock

@@ -7,14 +7,10 @@ from ranking_pipeline.defs.executor import chosen_executor
 from ranking_pipeline.defs.resources import RunOptions
 
 defs = dg.Definitions(
-    assets=[
-        *assets.ASSETS,
-        *publishing.ASSETS,
-        partitions.TOPIC_FILES,
-    ],
+    assets=[*assets.ASSETS, *publishing.ASSETS, partitions.TOPIC_FILES],
     asset_checks=[partitions.topic_files_load],
     jobs=[*assets.JOBS.values(), publishing.JOB],
-    schedules=schedules.SCHEDULES,
+    schedules=schedules.all_schedules(),
     sensors=[partitions.topic_files, review.review_files, publishing.record_is_ahead, alerts.webhook_alerts],
     resources={"options": RunOptions(), "record": assets.record_io_manager},
     executor=chosen_executor(),

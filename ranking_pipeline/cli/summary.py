@@ -16,7 +16,7 @@ PRINTED_ROWS = 10
 LEADERS = 3
 _NAMED_TOPICS = 5
 _PUBLISHED = f"""
-    SELECT topic, language, snapshot_id,
+    SELECT topic, language, snapshot_id, notice,
         list(rank || '. ' || name ORDER BY rank, lower(name))[:{LEADERS}] AS leaders
     FROM published_rankings GROUP BY ALL ORDER BY topic, language
 """
@@ -56,6 +56,8 @@ def _print_changes(home: Home, topics: set[str], before: Rankings) -> None:
             "  ".join(now[topic, language]["leaders"]) if (topic, language) in now else "no longer published"
         )
         say(f"{topic} ({language}): {leaders}")
+    for notice in dict.fromkeys(now[key]["notice"] for key in changed if key in now and now[key]["notice"]):
+        say(notice, "yellow")
     if not changed:
         say("No ranking changed.")
     with open_warehouse(home) as db:

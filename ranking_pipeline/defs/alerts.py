@@ -14,6 +14,7 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.http import in_brief
 from ranking_pipeline.core.webhook import post_alerts
+from ranking_pipeline.defs.page_states import ECHO_TAG
 from ranking_pipeline.defs.resources import RunOptions
 
 # How long a failed run is still worth reporting, if the daemon or the webhook was down.
@@ -34,7 +35,11 @@ def webhook_alerts(context: dg.SensorEvaluationContext, options: RunOptions) -> 
     failed = dg.RunsFilter(
         statuses=[dg.DagsterRunStatus.FAILURE], updated_after=datetime.now(UTC) - LOOK_BACK
     )
-    runs = {run.run_id: run for run in context.instance.get_runs(failed, ascending=True)}
+    runs = {
+        run.run_id: run
+        for run in context.instance.get_runs(failed, ascending=True)
+        if ECHO_TAG not in run.tags
+    }
     texts = {alert.key: alert.text for alert in _alerts(options.home)}
     posted = dict.fromkeys(json.loads(context.cursor or "[]"))
     new = [key for key in (*runs, *texts) if key not in posted]

@@ -119,6 +119,8 @@ def _is_wanted(context: dg.AssetExecutionContext, job: Job) -> bool:
     """So that "Materialize all" does not start a job that runs only on request."""
     if job.runs_needed or context.job_name == job.name:
         return True
+    if "dagster/backfill" in context.run.tags:
+        return False
     selected = context.job_def.asset_layer.selected_asset_keys
     return {key.to_user_string() for key in selected} <= {
         table.asset_key for stage in job.stages for table in stage.tables

@@ -1,7 +1,8 @@
 """The warehouse and the site, and the sensor that keeps them up to the record."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ import polars as pl
 
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.site import site_warnings
+from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.jobs import PUBLISHING_JOB
@@ -21,11 +23,12 @@ from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_ste
 from ranking_pipeline.defs.tables import SCHEMA_CHECK, check_result, check_spec, column_schema, shown_metadata
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
-from ranking_pipeline.publish.site import StructuredDataError, build, file_inputs
+from ranking_pipeline.publish.site import StructuredDataError, build, files_on_site, site_is_behind
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 from ranking_pipeline.publish.warehouse.layout import layout_sql
 from ranking_pipeline.review.audit import idle_rows, refused_rows
+from ranking_pipeline.review.renaming import likely_renames
 
 # A run that was killed stays `started` for ever, so none is waited for longer than this.
 PATIENCE_S = 300
@@ -56,9 +59,10 @@ _published = partial(
 )
 
 
-def _warehouse_asset(table: Table, deps: Sequence[Table], checks: Sequence[Check]) -> Any:
+def _warehouse_asset(
+    table: Table, deps: Sequence[Table], checks: Sequence[Check]
+) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
     return _published(
-        name=table.name,
         description=table.row,
         deps=[each.name for each in deps],
         kinds={"duckdb"},
@@ -80,23 +84,28 @@ def _as_published(
     )
 
 
-def _published_rankings(options: RunOptions) -> dg.MaterializeResult[None]:
+@_warehouse_asset(PUBLISHED_RANKINGS, snapshot_tables(), [PEOPLES_FILES, ASKED_TOGETHER])
+def published_rankings(options: RunOptions) -> Iterator[Any]:
     with user_errors_fail_the_step():
         problems = publish(options.home)
+        # A settings file that cannot be read is among the problems already.
+        with suppress(UserError):
+            problems += likely_renames(options.home, load_topics(options.home))
         with open_warehouse(options.home) as db:
             apart = [message for (message,) in db.execute(_ASKED_APART).fetchall()]
-        return _as_published(options, PUBLISHED_RANKINGS, {PEOPLES_FILES: problems, ASKED_TOGETHER: apart})
+        yield _as_published(options, PUBLISHED_RANKINGS, {PEOPLES_FILES: problems, ASKED_TOGETHER: apart})
 
 
-def _merge_candidates(options: RunOptions) -> dg.MaterializeResult[None]:
+@_warehouse_asset(MERGE_CANDIDATES, [PUBLISHED_RANKINGS], [ROWS_APPLY])
+def merge_candidates(options: RunOptions) -> Iterator[Any]:
     """The publisher fills this table too, so that the warehouse is swapped only once."""
     with user_errors_fail_the_step():
         rows = [*refused_rows(options.home), *idle_rows(options.home)]
-        return _as_published(options, MERGE_CANDIDATES, {ROWS_APPLY: rows})
+        yield _as_published(options, MERGE_CANDIDATES, {ROWS_APPLY: rows})
 
 
 @_published(
-    description="The static site. Pages that changed are drawn and checked before they replace the old ones.",
+    description="One row per file of the static site. Changed pages are drawn and checked before the swap.",
     deps=[PUBLISHED_RANKINGS.name],
     kinds={"html"},
     check_specs=[check_spec(check, "site") for check in (JSON_LD, NAMES_EDITOR)],
@@ -104,24 +113,22 @@ def _merge_candidates(options: RunOptions) -> dg.MaterializeResult[None]:
 def site(options: RunOptions) -> Iterator[Any]:
     with user_errors_fail_the_step():
         try:
-            redrawn = sum(file["redrawn"] for file in build(options.home))
+            redrawn = len(build(options.home))
         except StructuredDataError as error:
             yield check_result(JSON_LD, error.mismatches)
             raise
         warnings = site_warnings(load_settings(options.home).site)
     yield dg.MaterializeResult(
-        metadata={"redrawn": redrawn, "path": dg.MetadataValue.path(options.home.site)},
+        metadata={
+            "dagster/row_count": files_on_site(options.home),
+            "redrawn": redrawn,
+            "path": dg.MetadataValue.path(options.home.site),
+        },
         check_results=[check_result(JSON_LD, []), check_result(NAMES_EDITOR, warnings)],
     )
 
 
-ASSETS = [
-    _warehouse_asset(PUBLISHED_RANKINGS, snapshot_tables(), [PEOPLES_FILES, ASKED_TOGETHER])(
-        _published_rankings
-    ),
-    _warehouse_asset(MERGE_CANDIDATES, [PUBLISHED_RANKINGS], [ROWS_APPLY])(_merge_candidates),
-    site,
-]
+ASSETS = [published_rankings, merge_candidates, site]
 JOB = dg.define_asset_job(
     PUBLISHING_JOB,
     dg.AssetSelection.groups("publishing"),
@@ -131,7 +138,7 @@ JOB = dg.define_asset_job(
 
 @dg.sensor(
     job=JOB,
-    description="Publishes whenever the record is ahead of the warehouse, or the site's settings change.",
+    description="Publishes whenever the record is ahead of the warehouse, or the warehouse of the site.",
     default_status=dg.DefaultSensorStatus.RUNNING,
     minimum_interval_seconds=15,
 )
@@ -139,14 +146,12 @@ def record_is_ahead(
     context: dg.SensorEvaluationContext, options: RunOptions
 ) -> dg.RunRequest | dg.SkipReason:
     try:
-        inputs = file_inputs(options.home)
+        load_settings(options.home)
     except UserError as error:
         return dg.SkipReason(str(error))
-    if not is_behind(options.home) and (context.cursor or inputs) == inputs:
-        context.update_cursor(inputs)
-        return dg.SkipReason("The warehouse is up to the record.")
+    if not is_behind(options.home) and not site_is_behind(options.home):
+        return dg.SkipReason("The warehouse is up to the record, and the site is up to the warehouse.")
     for last in context.instance.get_run_records(dg.RunsFilter(job_name=JOB.name), limit=1):
         if not last.dagster_run.is_success and time.time() - last.update_timestamp.timestamp() < PATIENCE_S:
             return dg.SkipReason("A publishing run is under way, or has just failed.")
-    context.update_cursor(inputs)
     return dg.RunRequest()

@@ -28,7 +28,7 @@ def _time_of_day() -> ScheduleSettings:
     return ScheduleSettings()
 
 
-def daily(job: str, schedule: Schedule, time: ScheduleSettings) -> dg.ScheduleDefinition:
+def _daily(job: str, schedule: Schedule, time: ScheduleSettings) -> dg.ScheduleDefinition:
     @dg.schedule(
         f"0 {time.hour} * * *",
         name=schedule.name,
@@ -51,4 +51,5 @@ def daily(job: str, schedule: Schedule, time: ScheduleSettings) -> dg.ScheduleDe
     return tick
 
 
-SCHEDULES = [daily(job.name, job.schedule, _time_of_day()) for job in all_jobs() if job.schedule]
+def all_schedules() -> list[dg.ScheduleDefinition]:
+    return [_daily(job.name, job.schedule, _time_of_day()) for job in all_jobs() if job.schedule]

@@ -1,79 +1,22 @@
-"""Turns a table's declaration into an asset, with its description, column schema, check and preview."""
+"""How a table and its checks are shown in Dagster: the column schema, the preview and each result."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
 import polars as pl
 
 from ranking_pipeline.core.plain_text import for_markdown
-from ranking_pipeline.core.schema import SchemaError, Table
+from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.stages import Check
-from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_step
 
 PREVIEW_ROWS = 10
 PREVIEW_CELL_CHARS = 80
 SHOWN_OFFENDERS = 20
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """The rows to show, and per check the rows that offend. A check with none passes."""
-
-    rows: pl.DataFrame
-    offenders: Mapping[Check, Sequence[str]] = field(default_factory=dict)
-    notice: str = ""
-
-
-Compute = Callable[[dg.AssetExecutionContext, RunOptions], Outcome]
-
 SCHEMA_CHECK = Check("schema", "The rows fit the table's declared columns, types, ranges and key.")
-
-
-def table_asset(
-    table: Table,
-    *,
-    group: str,
-    deps: Sequence[Table] = (),
-    checks: Sequence[Check] = (),
-    **asset_options: Any,
-) -> Callable[[Compute], dg.AssetsDefinition]:
-    """Checks run inside the asset's step, so that they judge exactly what this run processed."""
-
-    def decorate(compute: Compute) -> dg.AssetsDefinition:
-        as_asset: Callable[[Callable[..., Any]], dg.AssetsDefinition] = dg.asset(
-            name=table.name,
-            group_name=group,
-            description=table.row,
-            deps=[upstream.name for upstream in deps],
-            metadata={"dagster/column_schema": column_schema(table)},
-            check_specs=[check_spec(check, table.name) for check in (SCHEMA_CHECK, *checks)],
-            **asset_options,
-        )
-
-        def asset(context: dg.AssetExecutionContext, options: RunOptions) -> Iterator[Any]:
-            with user_errors_fail_the_step():
-                try:
-                    outcome = compute(context, options)
-                    # The record validates stages and snapshots itself, before it stores them.
-                    if table.role in ("log", "derived"):
-                        table.validate(outcome.rows.select(table.schema.names()))
-                except SchemaError as error:
-                    yield check_result(SCHEMA_CHECK, str(error).splitlines())
-                    raise
-            yield dg.MaterializeResult(
-                metadata=shown_metadata(outcome.rows)
-                | ({"notice": outcome.notice} if outcome.notice else {}),
-                check_results=[
-                    check_result(check, outcome.offenders.get(check, ())) for check in (SCHEMA_CHECK, *checks)
-                ],
-            )
-
-        return as_asset(asset)
-
-    return decorate
 
 
 def check_spec(

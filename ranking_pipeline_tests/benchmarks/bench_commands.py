@@ -16,7 +16,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         timed("init", home, "--sample")
         took = timed("run", "--home", home)
-        report("The sample's first run", f"{took:.1f} s", "under 30 s", took < 30)
+        report("The sample's first run", f"{took:.1f} s", "at most 12 s", took <= 12)
         for arguments in (["--help"], ["show", "travel-headphones", "--home", home]):
             took = median(timed(*arguments) for _ in range(7))
             report(f"`{arguments[0]}`, median of 7", f"{took:.2f} s", "under 0.5 s", took < 0.5)

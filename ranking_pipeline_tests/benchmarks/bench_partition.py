@@ -6,6 +6,7 @@ from statistics import median
 
 import dagster as dg
 
+from ranking_pipeline.cli.execution import open_instance
 from ranking_pipeline.cli.runner import open_runner
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.definitions import job_named
@@ -38,12 +39,12 @@ def main(folder):
     empty_job = dg.Definitions(assets, jobs=[dg.define_asset_job("empty")]).resolve_job_def("empty")
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     real, empty = [], []
-    with open_runner(home) as runner:
-        sync_partitions(runner.instance, load_topics(home))
+    with open_runner(home) as runner, open_instance(home) as instance:
+        sync_partitions(instance, load_topics(home))
         for week in range(ROUNDS):
             import_weeks(home, ["t"], [week], as_text=True)
             real.append(seconds(lambda: runner.run("panel_topics", "t__en", offline=True)))
-            empty.append(seconds(lambda: empty_job.execute_in_process(quiet, runner.instance, "t__en")))
+            empty.append(seconds(lambda: empty_job.execute_in_process(quiet, instance, "t__en")))
     assert not runner.failed
     ratio = median(real) / median(empty)
     size = f"{len(assets)} steps, {sum(len(list(asset.check_specs)) for asset in assets)} checks"

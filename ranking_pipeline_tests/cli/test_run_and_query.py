@@ -1,7 +1,20 @@
 import pytest
 
+from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.home import Home
-from ranking_pipeline_tests.homes import add_answers, cli, new_home, query, score_and_publish, write_topic
+from ranking_pipeline.core.jobs import Options, all_jobs
+from ranking_pipeline.publish.site import build
+from ranking_pipeline_tests.homes import (
+    add_answers,
+    cli,
+    new_home,
+    query,
+    score_and_publish,
+    worked_examples,
+    write_review,
+    write_topic,
+)
 
 CONTRACT = {
     "evaluations": "evaluation_id topic language method evaluated_at completeness grade normalisation_state",
@@ -73,3 +86,27 @@ def test_a_mistake_gets_one_message(sample_home, arguments, message):
 
 def test_a_folder_that_is_no_home_says_how_to_make_one(tmp_path):
     assert "init DIR --sample" in cli(Home(tmp_path), "show", "t").stderr
+
+
+def test_a_run_with_nothing_to_do_starts_no_dagster_run_until_something_changes(tmp_path):
+    home = worked_examples(tmp_path)
+    score_and_publish(home)
+    build(home)
+
+    def needed():
+        topics = load_topics(home).active(TopicBase)
+        return [
+            key for job in all_jobs() if job.runs_needed for key in job.runs_needed(home, topics, Options())
+        ]
+
+    done = cli(home, "run")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "No ranking changed.")
+    assert not home.dagster.exists() and needed() == []
+    write_review(home, "flags.csv", "topic,name,flag\npizza,Imperial,closed\n")
+    assert needed() == ["pizza__en"]
+    score_and_publish(home)
+    assert needed() == []
+    add_answers(home, "brands", {"a": "", "b": ""}, day="2026-02-01")
+    score_and_publish(home)
+    # The newest evaluation stands refused, so every run must go on failing.
+    assert needed() == needed() == ["brands__en"]

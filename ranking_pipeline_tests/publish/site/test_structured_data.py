@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from ranking_pipeline.core.config.site import SiteSettings
 from ranking_pipeline.core.pages.drawing import Renderer
 from ranking_pipeline.core.pages.structured_data import describe, mismatches
+from ranking_pipeline.defs.publishing import site
 from ranking_pipeline.defs.resources import RunOptions
-from ranking_pipeline.defs.site import site
 from ranking_pipeline.publish.site import topic_pages
 from ranking_pipeline_tests.publish.site.sites import HOSTILE, contents, read
 
