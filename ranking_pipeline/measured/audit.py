@@ -1,11 +1,11 @@
 """Runs the independent audit in `sql/`, and compares what it derives with what the scorer claims."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 import duckdb
 
@@ -16,61 +16,57 @@ from ranking_pipeline.measured.recipe import Recipe
 
 SHOWN_FINDINGS = 3
 _TOLERANCE = 1e-7
+_COUNTS = (
+    "listings",
+    "distinct models",
+    "models on the page",
+    "models below the cut that outscore one on it",
+)
 _FIGURES = ("rank", "name", "record ids", "score", "five-year cost")
 
+# A row holds the _FIGURES of one model. Rank 0 is a model below the cut that outscores one on the page.
 Row = tuple[int, str, list[str], float, float | None]
 
 
-@dataclass(frozen=True)
-class PageFigures:
-    """Each row holds the figures named in _FIGURES. Rank 0 is a model that outscores one on the page."""
-
-    listings: int
-    models: int
-    rows: Sequence[Row]
-
-    @property
-    def counts(self) -> dict[str, int]:
-        on_page = sum(row[0] > 0 for row in self.rows)
-        return {
-            "listings": self.listings,
-            "distinct models": self.models,
-            "models on the page": on_page,
-            "models below the cut that outscore one on the page": len(self.rows) - on_page,
-        }
-
-
 def audit(
-    catalogue: ProductCatalogue, recipe: Recipe, cents_per_kwh: float | None, claimed: PageFigures
+    catalogue: ProductCatalogue,
+    recipe: Recipe,
+    cents: float | None,
+    counts: Sequence[int],
+    rows: Sequence[Row],
 ) -> list[str]:
-    """The catalogue must have evaluated the expressions already, since that is what checks them."""
-    query = _page_query(catalogue, recipe, cents_per_kwh)
+    """`counts` are the claimed listings and distinct models, and `rows` the claimed results.
+
+    The catalogue must have evaluated the expressions already, since that is what checks them.
+    """
     try:
-        rows = _typed_listings(catalogue).cursor().execute(query).fetchall()
+        found = _typed_listings(catalogue).cursor().execute(_page_query(catalogue, recipe, cents)).fetchall()
     except duckdb.Error as error:
         return [f"the audit could not be run: {str(error).splitlines()[0]}"]
-    if not rows:
+    if not found:
         return ["the audit disagrees: it finds no model for the page"]
-    findings = list(_differences(claimed, PageFigures(rows[0][0], rows[0][1], [row[2:] for row in rows])))
+    found_rows = [row[2:] for row in found]
+    tallies = zip(_COUNTS, (*counts, *_tally(rows)), (*found[0][:2], *_tally(found_rows)), strict=True)
+    findings = [f"it counts {theirs} {what}, not {ours}" for what, ours, theirs in tallies if ours != theirs]
+    findings += filter(None, map(_difference, sorted(rows, key=_order), sorted(found_rows, key=_order)))
     return [f"the audit disagrees: {finding}" for finding in findings[:SHOWN_FINDINGS]]
 
 
-def _differences(claimed: PageFigures, derived: PageFigures) -> Iterator[str]:
-    for what, ours in claimed.counts.items():
-        if ours != derived.counts[what]:
-            yield f"it counts {derived.counts[what]} {what}, not {ours}"
-    pages = [sorted(each.rows, key=lambda row: (row[:3], row[4] or 0)) for each in (claimed, derived)]
-    for our_row, their_row in zip(*pages, strict=False):
-        for what, our, their in zip(_FIGURES, our_row, their_row, strict=True):
-            close = (
-                isinstance(our, float)
-                and isinstance(their, float)
-                and math.isclose(our, their, abs_tol=_TOLERANCE)
-            )
-            if our != their and not close:
-                place = f"#{our_row[0]}" if our_row[0] else "the unranked"
-                yield f"for {place} {our_row[1]} it finds the {what} {their}, not {our}"
-                break
+def _tally(rows: Sequence[Row]) -> tuple[int, int]:
+    return sum(row[0] > 0 for row in rows), sum(row[0] == 0 for row in rows)
+
+
+def _order(row: Row) -> tuple[Any, ...]:
+    return *row[:3], row[4] or 0
+
+
+def _difference(ours: Sequence[Any], theirs: Sequence[Any]) -> str | None:
+    for what, our, their in zip(_FIGURES, ours, theirs, strict=True):
+        are_numbers = isinstance(our, float) and isinstance(their, float)
+        if our != their and not (are_numbers and math.isclose(our, their, abs_tol=_TOLERANCE)):
+            place = f"#{ours[0]}" if ours[0] else "the unranked"
+            return f"for {place} {ours[1]} it finds the {what} {their}, not {our}"
+    return None
 
 
 def _sql(name: str, **parts: object) -> str:

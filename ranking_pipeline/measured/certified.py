@@ -1,6 +1,5 @@
 """Prepares the datasets that other methods' topics name, for the view `certified_picks` to match picks to."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +14,6 @@ from ranking_pipeline.measured.page import national_price
 from ranking_pipeline.measured.plan import MeasuredPlan
 from ranking_pipeline.measured.recipe import RULES_VERSION
 from ranking_pipeline.measured.rules import certified
-from ranking_pipeline.measured.rules.models import distinct_models
 from ranking_pipeline.measured.rules.scoring import five_year_cost
 from ranking_pipeline.measured.tables import CERTIFIED_LISTINGS
 from ranking_pipeline.measured.topic import MeasuredTopic
@@ -99,18 +97,20 @@ def _listings(catalogue: ProductCatalogue) -> Iterator[dict[str, Any]]:
 
 
 def _percentiles(catalogue: ProductCatalogue, groups: dict[int, str | None]) -> dict[str, float]:
-    """Among distinct models, so that a machine sold under ten brands counts once."""
+    """Gives each model the share of its group, itself included, that is no more efficient.
+
+    The groups are of distinct models, so that a machine sold under ten brands counts once.
+    """
     if (measure := catalogue.dataset.efficiency) is None:
         return {}
     values, needed = catalogue.numbers(measure.value), catalogue.columns_in([measure.value])
-    peers: dict[str, dict[str, float]] = defaultdict(dict)
-    for model in distinct_models(product.listing for product in catalogue.products.values()):
-        line = model.first.line
-        if (value := values[line]) is not None and not catalogue.fault(line, needed):
-            peers[(groups[line] or "").lower()][model.first.model_id] = value
-    percentiles = {}
-    for group in peers.values():
-        ascending = sorted(group.values())
-        for model_id, value in group.items():
-            percentiles[model_id] = certified.efficiency_percentile(value, ascending, measure.best)
-    return percentiles
+    models = {
+        product.listing.model_id: (product.listing.model_id, (groups[line] or "").lower(), values[line])
+        for line, product in catalogue.products.items()
+        if values[line] is not None and not catalogue.fault(line, needed)
+    }
+    peers = pl.DataFrame(
+        list(models.values()), {"id": pl.String, "group": pl.String, "value": pl.Float64}, orient="row"
+    )
+    no_better = pl.col("value").rank("max", descending=measure.best == "lowest")
+    return dict(peers.select("id", (100 * no_better / pl.len()).over("group")).iter_rows())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import cache, partial
 from pathlib import Path
 
 import polars as pl
@@ -129,19 +130,18 @@ def due_downloads(home: Home, options: Options) -> list[str]:
 
 
 def _waiting_files(home: Home) -> Iterator[Wanted]:
-    rows = Record(home).read(DOWNLOADS, columns=["dataset", "retrieved_at", "sha256", "problem"])
-    stored = {
-        (dataset if dataset == PRICES else f"{dataset}_{day:%Y-%m-%d}", sha256)
-        for dataset, day, sha256, _ in rows.filter(problem="").rows()
-    }
-    for folder in ("products", "prices"):
-        for path in files_to_import(home.imports / folder):
-            name, sha256 = PRICES if folder == "prices" else path.stem, ""
-            # A file that cannot be read counts as waiting, so that the attempt to import it says why.
-            with suppress(UserError):
-                sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
-            if (name, sha256) not in stored:
-                yield Wanted(PRICES if folder == "prices" else name.rpartition("_")[0], path, sha256)
+    stored = cache(partial(downloads_of, Record(home)))
+    for path in (*files_to_import(home.imports / "products"), *files_to_import(home.imports / "prices")):
+        dataset, _, day = (PRICES, "", "") if path.parent.name == "prices" else path.stem.rpartition("_")
+        sha256 = ""
+        # A file that cannot be checked counts as waiting, so that the attempt to import it says why.
+        with suppress(UserError):
+            sha256 = hashlib.sha256(read_bytes(path)).hexdigest()
+            if dataset and any(
+                each.sha256 == sha256 and each.label.startswith(day) for each in stored(dataset)
+            ):
+                continue
+        yield Wanted(dataset, path, sha256)
 
 
 def _day_in_name(home: Home, path: Path) -> date:

@@ -1,9 +1,12 @@
 """Commits each pending page with its verdict, and reports where every chosen page stands."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 import polars as pl
 
+from ranking_pipeline.core.config.topic_base import partition_key
+from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.runs import Run, State
 from ranking_pipeline.core.snapshots import commit, files_of
 from ranking_pipeline.core.stages import Check, stage
@@ -50,17 +53,8 @@ def measured_snapshots(run: Run, page_verdicts: pl.DataFrame) -> pl.DataFrame:
             page_verdicts = current.rows(PAGE_VERDICTS)
         plan = plan_of(current)
         reviews = plan.reviews({log: current.rows(log) for log in REPLY_LOGS})
-        new = MEASURED_SNAPSHOTS.frame(_new_snapshots(current, reviews, page_verdicts))
-        written = {
-            snapshot["evaluation_id"]: snapshot
-            for (topic, language), rows in new.group_by("topic", "language")
-            for snapshot in commit(
-                plan.record, MEASURED_SNAPSHOTS, f"{topic}__{language}", rows.to_dicts()
-            ).to_dicts()
-        }
-    newest = [
-        written.get(each.evaluation_id) or each.history.current[each.evaluation_id] for each in plan.chosen
-    ]
+        written = _commit(plan.record, _new_snapshots(current, reviews, page_verdicts))
+    newest = [(each.history.current | written)[each.evaluation_id] for each in plan.chosen]
     _report_topics(run, plan)
     for planned, snapshot in zip(plan.chosen, newest, strict=True):
         run.states[planned.partition] = state_of(planned, snapshot)
@@ -80,16 +74,21 @@ def measured_snapshots(run: Run, page_verdicts: pl.DataFrame) -> pl.DataFrame:
 def state_of(planned: PlannedPage, snapshot: Snapshot) -> State:
     if not snapshot["passed"]:
         return State("refused", "; ".join(snapshot["problems"]))
-    match planned.history.waits_for(snapshot):
-        case "editor":
-            return State(
-                "waiting for an editor", f"`ranking-pipeline review preview {planned.topic.id}` shows it."
-            )
-        case "release":
-            return State(
-                "held", "Too many top threes changed. `ranking-pipeline review release` publishes it."
-            )
+    if (waits_for := planned.history.waits_for(snapshot)) == "editor":
+        return State(
+            "waiting for an editor", f"`ranking-pipeline review preview {planned.topic.id}` shows it."
+        )
+    if waits_for:
+        return State("held", "Too many top threes changed. `ranking-pipeline review release` publishes it.")
     return State("published", planned.evaluation_id)
+
+
+def _commit(record: Record, snapshots: Iterable[Snapshot]) -> dict[str, Snapshot]:
+    by_page = defaultdict(list)
+    for snapshot in snapshots:
+        by_page[partition_key(snapshot["topic"], snapshot["language"])].append(snapshot)
+    written = (commit(record, MEASURED_SNAPSHOTS, page, rows) for page, rows in by_page.items())
+    return {snapshot["evaluation_id"]: snapshot for rows in written for snapshot in rows.to_dicts()}
 
 
 def _new_snapshots(run: Run, reviews: Mapping[str, PageReview], verdicts: pl.DataFrame) -> Iterator[Snapshot]:
@@ -141,10 +140,8 @@ def _report_topics(run: Run, plan: MeasuredPlan) -> None:
             lacks_data = isinstance(each.error, NoDownloadError)
             state = State("no data" if lacks_data else "refused", str(each.error))
             # A page that was not asked for by name may wait for its data without failing every run.
-            run.report(
-                HAS_DATA if lacks_data and not run.options.topics else GATE,
-                [f"{each.topic.id}: {each.error}"],
-            )
+            check = HAS_DATA if lacks_data and not run.options.topics else GATE
+            run.report(check, [f"{each.topic.id}: {each.error}"])
         run.states |= dict.fromkeys(each.topic.partitions, state)
 
 

@@ -1,6 +1,7 @@
 """The method's two jobs, and the stages that bring in their evidence."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import polars as pl
@@ -11,8 +12,8 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.idle import IdleNotes
 from ranking_pipeline.core.jobs import Job, Options, Schedule
-from ranking_pipeline.core.record import Record
-from ranking_pipeline.core.runs import Plan, Run
+from ranking_pipeline.core.record import DamageError, Record
+from ranking_pipeline.core.runs import Run
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.stages import Check, Stage
 from ranking_pipeline.measured import certified, stages, tables
@@ -52,18 +53,18 @@ def _collecting(table: Table) -> Stage:
         run.plan_again()
 
     def rows(plan: MeasuredPlan) -> pl.DataFrame:
-        datasets = sorted({topic.dataset or "" for topic in plan.topics if plan.is_chosen(topic)})
-        in_use = (
-            [plan.downloads.price]
-            if prices
-            else [each for name in datasets for each in plan.downloads.of(name)[-1:]]
+        frames, datasets = (
+            [table.frame()],
+            {topic.dataset or "" for topic in plan.topics if plan.is_chosen(topic)},
         )
-        frames = (
-            plan.record.read(table, each.dataset).filter(download_id=each.download_id)
-            for each in in_use
-            if each
-        )
-        return pl.concat([table.frame(), *frames]).unique(table.key, maintain_order=True)
+        for dataset in [PRICES] if prices else sorted(datasets):
+            # A damaged download is reported by the topics that rest on it, so that it stops no other.
+            with suppress(DamageError):
+                for each in filter(
+                    None, [plan.downloads.price] if prices else plan.downloads.of(dataset)[-1:]
+                ):
+                    frames.append(plan.record.read(table, dataset).filter(download_id=each.download_id))
+        return pl.concat(frames).unique(table.key, maintain_order=True)
 
     return Stage(table, rows, checks=[TAKEN_IN], fetch=fetch)
 
@@ -123,17 +124,8 @@ def _due(home: Home) -> dict[str | None, str]:
     return {None: " ".join(work)} if work else {}
 
 
-class ResearchPlan(Plan):
-    """Research keeps only logs, so there are no revisions to plan."""
-
-    has_work, key = False, ""
-
-    def __init__(self, run: Run) -> None:
-        super().__init__(Record(run.home), research.SCOPE)
-        self.home, self.version = run.home, run.caller.run
-
-    def newest_rows(self, table: Table, pending_rows: pl.DataFrame) -> pl.DataFrame:
-        return pending_rows
+def _plan(run: Run) -> MeasuredPlan:
+    return MeasuredPlan(run.home, run.options)
 
 
 PAGES_JOB = Job(
@@ -158,7 +150,7 @@ PAGES_JOB = Job(
         stages.page_verdicts,
         measured_snapshots,
     ],
-    plan=lambda run: MeasuredPlan(run.home, run.options),
+    plan=_plan,
     rules_version=lambda: str(RULES_VERSION),
     runs_needed=_runs_needed,
     schedule=Schedule(
@@ -184,7 +176,7 @@ RESEARCH_JOB = Job(
             fetch=lambda run: proposals.decide_proposals(run.home, offline=run.options.offline),
         ),
     ],
-    plan=ResearchPlan,
+    plan=_plan,
     rules_version=lambda: str(RULES_VERSION),
 )
 JOBS = [PAGES_JOB, RESEARCH_JOB]

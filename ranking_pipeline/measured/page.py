@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.measured.audit import PageFigures, audit
+from ranking_pipeline.measured.audit import audit
 from ranking_pipeline.measured.catalogue import ProductCatalogue, stored_catalogue
 from ranking_pipeline.measured.datasets import KWH
 from ranking_pipeline.measured.recipe import Recipe
@@ -81,8 +81,8 @@ class Page:
             (rank, each.model.name, sorted(each.model.record_ids), each.score, self.cost(each))
             for rank, each in ranked
         ]
-        claimed = PageFigures(self.listings, len(self.models), rows)
-        return audit(self.catalogue, self.recipe, self.cents_per_kwh, claimed)
+        counts = self.listings, len(self.models)
+        return audit(self.catalogue, self.recipe, self.cents_per_kwh, counts, rows)
 
 
 def evaluate(recipe: Recipe, evidence: Mapping[str, bytes]) -> Page:
@@ -132,14 +132,11 @@ def _cut_and_rank(page: Page) -> None:
 
 
 def _find_candidates(page: Page, catalogue: ProductCatalogue) -> None:
-    recipe = page.recipe
-    measures = recipe.measures
+    recipe, measures = page.recipe, page.recipe.measures
     if recipe.selects_by_score and recipe.select.best == "lowest":
         raise UserError("a page that selects by its score keeps the highest. Remove `best` from `select`")
     passes, electric = catalogue.conditions(recipe.where), catalogue.electric()
-    numbers = {
-        expression: catalogue.numbers(expression) for expression in dict.fromkeys(m.value for m in measures)
-    }
+    numbers = {measure.value: catalogue.numbers(measure.value) for measure in measures}
     needed = catalogue.columns_in(numbers)
     filtered_by = catalogue.columns_in([recipe.where])
     listings = [product.listing for product in catalogue.products.values()]
@@ -162,9 +159,8 @@ def _find_candidates(page: Page, catalogue: ProductCatalogue) -> None:
                 UsableModel(model, selection, tuple(scored), reported[KWH] if electric[line] else None)
             )
     passing = {model.first.model_id for model in page.models}
-    for model in distinct_models(
-        each for each in listings if passes[each.line] is None and each.model_id not in passing
-    ):
+    unjudged = (each for each in listings if passes[each.line] is None and each.model_id not in passing)
+    for model in distinct_models(unjudged):
         fault = catalogue.fault(model.first.line, filtered_by) or "no value"
         page.left_out.append((model, f"the filter cannot judge it: {fault}"))
 

@@ -20,7 +20,8 @@ from ranking_pipeline.measured.plan import MeasuredPlan
 from ranking_pipeline.measured.planned import PlannedPage
 from ranking_pipeline.measured.results import Row
 
-RowsOfPage = Callable[[PlannedPage], Iterable[Row]]
+# For each table, this gives the function that makes one page's rows.
+RowsOfPage = dict[Table, Callable[[PlannedPage], Iterable[Row]]]
 
 _REVIEW_ROWS = {
     agent_tables.PAGE_TEXTS: PageReview.text_rows,
@@ -35,14 +36,11 @@ _REVIEW_ROWS = {
     after=[tables.RAW_LISTINGS, tables.ELECTRICITY_PRICES],
 )
 def distinct_models(plan: MeasuredPlan) -> Frames:
-    return {
-        tables.DISTINCT_MODELS: _gather(
-            plan, tables.DISTINCT_MODELS, lambda each: results.model_rows(each.page)
-        ),
-        tables.LEFT_OUT_MODELS: _gather(
-            plan, tables.LEFT_OUT_MODELS, lambda each: results.left_out_rows(each.page)
-        ),
+    rows_of: RowsOfPage = {
+        tables.DISTINCT_MODELS: lambda each: results.model_rows(each.page),
+        tables.LEFT_OUT_MODELS: lambda each: results.left_out_rows(each.page),
     }
+    return _gather(plan, rows_of)
 
 
 @stage(
@@ -62,7 +60,7 @@ def measured_scores(plan: MeasuredPlan, distinct_models: pl.DataFrame) -> Frames
     def with_item_ids(planned: PlannedPage, rows: Iterable[Row]) -> list[Row]:
         return [row | {"item_id": item_ids[planned.evaluation_id][row["place"] - 1]} for row in rows]
 
-    rows_of: dict[Table, RowsOfPage] = {
+    rows_of: RowsOfPage = {
         EVALUATIONS: lambda each: [evaluation_row(each)],
         tables.MEASURED_SCORES: lambda each: with_item_ids(each, results.score_rows(each.page)),
         tables.CRITERION_SCORES: lambda each: with_item_ids(each, results.criterion_rows(each.page)),
@@ -71,7 +69,7 @@ def measured_scores(plan: MeasuredPlan, distinct_models: pl.DataFrame) -> Frames
         tables.PAGE_FACTS: lambda each: [_facts_row(each, distinct_models)],
         tables.REFRESH_CHANGES: lambda each: _change_rows(plan, each),
     }
-    return {table: _gather(plan, table, rows) for table, rows in rows_of.items()}
+    return _gather(plan, rows_of)
 
 
 @stage(tables.PAGE_VERDICTS, details=list(_REVIEW_ROWS), after=[tables.MEASURED_SCORES])
@@ -81,9 +79,8 @@ def page_verdicts(
     quality_replies: pl.DataFrame,
     blind_audit_replies: pl.DataFrame,
 ) -> Frames:
-    reviews = plan.reviews(
-        dict(zip(REPLY_LOGS, (wording_replies, quality_replies, blind_audit_replies), strict=True))
-    )
+    replies = wording_replies, quality_replies, blind_audit_replies
+    reviews = plan.reviews(dict(zip(REPLY_LOGS, replies, strict=True)))
 
     def verdict(planned: PlannedPage) -> list[Row]:
         problems, findings = reviews[planned.evaluation_id].problems, planned.page.audit_findings
@@ -93,13 +90,12 @@ def page_verdicts(
     def details(table: Table, planned: PlannedPage) -> list[Row]:
         return [] if planned.page.refusals else _REVIEW_ROWS[table](reviews[planned.evaluation_id])
 
-    withdrawn = tables.PAGE_VERDICTS.frame(
-        each | {"audit": "not_run"} for each in plan.copies if each["withdrawn"]
+    frames = _gather(
+        plan, {tables.PAGE_VERDICTS: verdict, **{table: partial(details, table) for table in _REVIEW_ROWS}}
     )
-    return {
-        tables.PAGE_VERDICTS: pl.concat([_gather(plan, tables.PAGE_VERDICTS, verdict), withdrawn]),
-        **{table: _gather(plan, table, partial(details, table)) for table in _REVIEW_ROWS},
-    }
+    withdrawn = [snapshot | {"audit": "not_run"} for snapshot in plan.copies if snapshot["withdrawn"]]
+    frames[tables.PAGE_VERDICTS].extend(tables.PAGE_VERDICTS.frame(withdrawn))
+    return frames
 
 
 def evaluation_row(planned: PlannedPage) -> Row:
@@ -116,10 +112,13 @@ def evaluation_row(planned: PlannedPage) -> Row:
     }
 
 
-def _gather(plan: MeasuredPlan, table: Table, rows_of: RowsOfPage) -> pl.DataFrame:
-    return table.frame(
-        row | {"evaluation_id": planned.evaluation_id} for planned in plan.pending for row in rows_of(planned)
-    )
+def _gather(plan: MeasuredPlan, rows_of: RowsOfPage) -> Frames:
+    return {
+        table: table.frame(
+            row | {"evaluation_id": each.evaluation_id} for each in plan.pending for row in rows(each)
+        )
+        for table, rows in rows_of.items()
+    }
 
 
 def _facts_row(planned: PlannedPage, distinct_models: pl.DataFrame) -> Row:

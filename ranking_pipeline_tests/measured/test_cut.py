@@ -10,6 +10,7 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.snapshots import rows_of
 from ranking_pipeline.measured import tables
 from ranking_pipeline.measured.recipe import PageSettings
+from ranking_pipeline.measured.rules import scoring
 from ranking_pipeline.measured.trial import try_page
 from ranking_pipeline_tests.homes import new_home
 from ranking_pipeline_tests.measured_homes import (
@@ -69,6 +70,25 @@ def test_selection_by_score_keeps_ties_and_the_runner_up_must_pass_models_below_
     home = measured_home(tmp_path, listings, select=BY_SCORE | {"top": 2}, weights=(90, 10))
     assert stored(home, tables.MEASURED_SCORES, "rank") == [(1,), (2,), (2,)]
     assert stored(home, tables.WINNER_EXPLANATIONS, "runner_up", "weight_change") == [("Acme B", None)]
+
+
+@pytest.mark.parametrize(
+    ("select", "name", "bug", "finding"),
+    [
+        (
+            BY_KWH,
+            "outscored",
+            lambda *_: 0,
+            "it counts 1 models below the cut that outscore one on it, not 0",
+        ),
+        (BY_SCORE, "best_values", lambda *_: [300, 40], "for #1 Acme A it finds the score 82.0"),
+    ],
+)
+def test_the_audit_checks_the_cut(tmp_path, monkeypatch, select, name, bug, finding):
+    monkeypatch.setattr(scoring, name, bug)
+    # The list has an id of its own, so that the spoilt page is not remembered for another test.
+    home = measured_home(tmp_path, [*FRIDGES, fridge("Odd", 950, 10, id=name)], select=select)
+    assert finding in try_page(home, load_topic(home, "fridges")).problems[0]
 
 
 def test_the_lowest_score_cannot_be_selected(tmp_path):

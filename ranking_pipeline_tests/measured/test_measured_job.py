@@ -87,6 +87,16 @@ def test_a_refused_import_and_a_misspelt_topic_fail_with_the_nearest_name(tmp_pa
     assert MeasuredPlan(home).chosen[0].is_up
 
 
+def test_a_damaged_list_stops_only_the_pages_that_rest_on_it(tmp_path):
+    home = measured_home(tmp_path)
+    write_page(home, "chests", dataset="freezers")
+    download, _ = add_list(home, [each | {"type": "Chest Freezer"} for each in ABC], dataset="freezers")
+    (home.record / download.record_file).write_bytes(b"not Parquet")
+    put_in_imports(home, "refrigerators_2026-01-05.csv", ABC)
+    assert failure(run(home)).startswith(f"chests: {home.record / download.record_file} is damaged")
+    assert [(each.topic.id, each.is_up) for each in MeasuredPlan(home).chosen] == [("fridges", True)]
+
+
 def test_a_home_without_measured_topics_stores_nothing(tmp_path):
     assert run(new_home(tmp_path)).success
     assert list(tmp_path.rglob("*.parquet")) == []

@@ -23,7 +23,7 @@ def ask_writer(run: Run) -> list[str]:
     # Rejected wording gets a second try at once, with the reasons. After an outage, the next run asks again.
     for _ in range(MAX_UNUSABLE):
         due = [each for each in reviews if each.is_wording_due and each.planned.evaluation_id in to_ask]
-        replies = ask_all(run, [_wording_request(writer, each) for each in due], WORDING_REPLIES)
+        replies = ask_all(run, [_wording_request(writer, each) for each in due], WORDING_REPLIES, plan.scope)
         to_ask = {reply["evaluation_id"] for reply in replies if was_answered(reply)}
         reviews = _chosen(plan) if replies else reviews
     return [
@@ -40,7 +40,8 @@ def ask_judge(role: str, run: Run) -> list[str]:
         return []
     everyone = plan.reviews().values()
     due = [each for each in everyone if plan.is_chosen(each.planned.topic) and role in each.due_judges]
-    replies = ask_all(run, [_verdict_request(judge, role, each, everyone) for each in due], JUDGE_LOGS[role])
+    requests = [_verdict_request(judge, role, each, everyone) for each in due]
+    replies = ask_all(run, requests, JUDGE_LOGS[role], plan.scope)
     return [f"{row['topic']}: {row['model']}: {row['problem']}" for row in replies if row["problem"]]
 
 

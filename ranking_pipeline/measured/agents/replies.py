@@ -17,8 +17,8 @@ Row = dict[str, Any]
 MAX_UNUSABLE = 2
 
 
-def ask_all(run: Run, requests: Sequence[Request], log: Table) -> list[Row]:
-    return ask(run.home, requests, log, run.plan.scope, run.caller.run) if requests else []
+def ask_all(run: Run, requests: Sequence[Request], log: Table, scope: str) -> list[Row]:
+    return ask(run.home, requests, log, scope, run.caller.run) if requests else []
 
 
 def read_log(record: Record, log: Table) -> pl.DataFrame:

@@ -115,7 +115,9 @@ def ask_researcher(run: Run) -> list[str]:
         Request(researcher, research_prompt(batch, datasets, pages, most), DRAFTS_SCHEMA, {"searches": batch})
         for batch in batches
     ]
-    return [_unusable(row) for row in ask_all(run, requests, RESEARCH_REPLIES) if _drafts_in(row) is None]
+    return [
+        _unusable(row) for row in ask_all(run, requests, RESEARCH_REPLIES, SCOPE) if _drafts_in(row) is None
+    ]
 
 
 def ask_council(run: Run) -> list[str]:
@@ -130,7 +132,7 @@ def ask_council(run: Run) -> list[str]:
             dataset = describe_dataset(load_dataset(run.home, each.draft.design["dataset"]))
             messages, columns = council_prompt(each.draft, dataset, pages), {"proposal_id": each.proposal_id}
             requests.append(Request(settings.served(member), messages, MARKS_SCHEMA, columns))
-    replies = ask_all(run, requests, COUNCIL_REPLIES)
+    replies = ask_all(run, requests, COUNCIL_REPLIES, SCOPE)
     return list(dict.fromkeys(_unusable(row) for row in replies if not _vote_in(row)))
 
 

@@ -1,14 +1,10 @@
-"""Finding a certified listing in the name of a pick, and placing it among its peers.
+"""Finding a certified listing in the name of a pick.
 
 The patterns are for a name in capitals, without accents, with one space for each run of other characters.
 """
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
-
-from ranking_pipeline.measured.rules.models import Best
 
 # A shorter model number, or one with no digit, would be found in names by chance.
 MIN_FIXED_CHARACTERS = 4
@@ -34,14 +30,6 @@ def model_pattern(model_number: str) -> str:
     """A wildcard stands for one character or none: picks often leave out the colour."""
     characters = re.findall(r"[A-Z0-9*#]", _plain(model_number))
     return f"(^| ){' ?'.join(_WILDCARDS.get(character, character) for character in characters)}( |$)"
-
-
-def efficiency_percentile(value: float, ascending_peers: Sequence[float], best: Best) -> float:
-    """Returns the share of its peers, itself included, that are no more efficient."""
-    count = len(ascending_peers)
-    if best == "lowest":
-        return 100 * (count - bisect_left(ascending_peers, value)) / count
-    return 100 * bisect_right(ascending_peers, value) / count
 
 
 def _plain(text: str) -> str:

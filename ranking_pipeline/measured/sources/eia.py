@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
 
@@ -31,6 +31,10 @@ _MONTH_FORMATS = (
 )  # fmt: skip
 
 
+# Every kind of file is read into the API's columns. Each row comes with its place, for messages.
+_Row = tuple[str, Mapping[str, str]]
+
+
 @dataclass(frozen=True)
 class ElectricityPrice:
     area: str
@@ -47,15 +51,6 @@ class PriceFile:
     @property
     def newest_national(self) -> ElectricityPrice:
         return max((price for price in self.prices if price.area == UNITED_STATES), key=lambda p: p.month)
-
-
-@dataclass(frozen=True)
-class _Written:
-    where: str
-    area: str
-    area_name: str
-    month: str
-    price: str
 
 
 def download_prices(settings: SourceSettings, key: str) -> tuple[str, bytes]:
@@ -76,21 +71,19 @@ def download_prices(settings: SourceSettings, key: str) -> tuple[str, bytes]:
 def read_prices(data: bytes, source: str) -> PriceFile:
     url, separator = SOURCE_URL, ","
     if data.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"{"):
-        written = list(_api_rows((source, row) for row in _api_data(data, source)))
+        rows: list[_Row] = [(source, row) for row in _api_data(data, source) if _is_residential(row)]
     else:
         sheet = read_sheet(data, source, [*_BROWSER_COLUMNS, *_API_COLUMNS])
-        written, separator = list(_sheet_rows(sheet, source)), sheet.separator
+        rows, separator = list(_sheet_rows(sheet, source)), sheet.separator
         cited = (row.cells.get("source", "") for row in sheet.rows)
         url = next((text for text in cited if re.fullmatch(r"https?://\S+", text)), url)
-    written = [each for each in written if each.price.casefold() not in _MISSING]
-    decimal_comma = uses_decimal_comma({each.price for each in written}, separator)
+    rows = [(where, row) for where, row in rows if row.get("price", "").casefold() not in _MISSING]
+    decimal_comma = uses_decimal_comma({row["price"] for _, row in rows}, separator)
     prices: dict[tuple[str, date], ElectricityPrice] = {}
-    for each in written:
-        price = _price(each, decimal_comma)
+    for where, row in rows:
+        price = _price(where, row, decimal_comma)
         if prices.setdefault((price.area, price.month), price).cents_per_kwh != price.cents_per_kwh:
-            raise UserError(
-                f"{each.where}: a second, different price for {price.area} in {price.month:%B %Y}"
-            )
+            raise UserError(f"{where}: a second, different price for {price.area} in {price.month:%B %Y}")
     if not any(area == UNITED_STATES for area, _ in prices):
         raise UserError(f"{source}: no monthly residential price for the United States")
     return PriceFile([prices[key] for key in sorted(prices)], url)
@@ -107,42 +100,40 @@ def _api_data(data: bytes, source: str) -> list[dict[str, str]]:
         raise UserError(f"{source}: not a whole reply of EIA's API") from error
 
 
-def _api_rows(rows: Iterable[tuple[str, Mapping[str, str]]]) -> Iterator[_Written]:
-    for where, row in rows:
-        if (row.get("sectorid") or "RES").upper() == "RES":
-            area = row.get("stateid", "").upper()
-            name = row.get("statedescription") or area
-            yield _Written(where, area, name, row.get("period", ""), row.get("price", ""))
+def _is_residential(row: Mapping[str, str]) -> bool:
+    return (row.get("sectorid") or "RES").upper() == "RES"
 
 
-def _with_code(typed: _Written) -> _Written:
+def _area_code(where: str, typed: str) -> str:
     """A row under any other name than EIA's code would be stored, and never used."""
-    code = header_key(typed.area).replace("_", "").upper()
+    code = header_key(typed).replace("_", "").upper()
     if code in ("USA", "USTOTAL", "UNITEDSTATES"):
-        code = UNITED_STATES
+        return UNITED_STATES
     if not _AREA_CODE.fullmatch(code):
-        raise UserError(f"{typed.where}: stateid is a code such as US or CA, not '{typed.area}'")
-    return replace(typed, area=code)
+        raise UserError(f"{where}: stateid is a code such as US or CA, not '{typed.upper()}'")
+    return code
 
 
-def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
+def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Row]:
     keys = {header_key(name): name for name in sheet.header if header_key(name)}
+    rows = [(f"{source}, line {row.line}", row.cells) for row in sheet.rows]
     if keys.keys() >= set(_API_COLUMNS):
-        yield from map(_with_code, _api_rows((f"{source}, line {r.line}", r.cells) for r in sheet.rows))
+        for where, row in (each for each in rows if _is_residential(each[1])):
+            yield where, row | {"stateid": _area_code(where, row["stateid"])}
     elif "source_key" in keys:
         months = {key: name for key, name in keys.items() if key not in _BROWSER_COLUMNS}
         # EIA marks a missing price, so an empty cell after a filled one is a file that ends too soon.
-        for last in sheet.rows[-1:]:
-            if any(filled := [last.cells[key] for key in months]) and not filled[-1]:
-                raise UserError(
-                    f"{source}, line {last.line}: the last row stops short, so the file was cut off"
-                )
-        for row in sheet.rows:
-            if match := _RESIDENTIAL_KEY.fullmatch(row.cells["source_key"]):
-                where, area = f"{source}, line {row.line}", match[1].upper()
-                name = row.cells.get("description", "").partition(":")[0].strip() or area
+        for where, last in rows[-1:]:
+            if any(filled := [last[key] for key in months]) and not filled[-1]:
+                raise UserError(f"{where}: the last row stops short, so the file was cut off")
+        for where, row in rows:
+            if match := _RESIDENTIAL_KEY.fullmatch(row["source_key"]):
+                area = {
+                    "stateid": match[1],
+                    "statedescription": row.get("description", "").partition(":")[0].strip(),
+                }
                 yield from (
-                    _Written(where, area, name, month, row.cells[key]) for key, month in months.items()
+                    (where, area | {"period": month, "price": row[key]}) for key, month in months.items()
                 )
     else:
         raise UserError(
@@ -151,17 +142,15 @@ def _sheet_rows(sheet: Sheet, source: str) -> Iterator[_Written]:
         )
 
 
-def _price(written: _Written, decimal_comma: bool | None) -> ElectricityPrice:
+def _price(where: str, row: Mapping[str, str], decimal_comma: bool | None) -> ElectricityPrice:
+    area, (low, high) = row.get("stateid", "").upper(), PLAUSIBLE_CENTS
     try:
-        price = ElectricityPrice(
-            written.area, written.area_name, _month(written.month), read_number(written.price, decimal_comma)
-        )
+        month, cents = _month(row.get("period", "")), read_number(row["price"], decimal_comma)
     except ValueError as error:
-        raise UserError(f"{written.where}: {error}") from error
-    low, high = PLAUSIBLE_CENTS
-    if not (low if price.area == UNITED_STATES else 0) <= price.cents_per_kwh <= high:
-        raise UserError(f"{written.where}: {written.price} is not a plausible price in cents per kWh")
-    return price
+        raise UserError(f"{where}: {error}") from error
+    if not (low if area == UNITED_STATES else 0) <= cents <= high:
+        raise UserError(f"{where}: {row['price']} is not a plausible price in cents per kWh")
+    return ElectricityPrice(area, row.get("statedescription") or area, month, cents)
 
 
 @lru_cache(maxsize=1024)
