@@ -71,8 +71,7 @@ class CertificatePart(Protocol):
     OPTIONAL: Set[str]
 
     ITEMS_QUERY: str
-    """SQL for the items of all its snapshots: snapshot_id, item_id, name, rank, score, record_ids
-    and other_names."""
+    """SQL for the items of all its snapshots: snapshot_id, item_id, name, rank, record_ids, other_names."""
 
     def rows_of(self, record: Record, table: Table, snapshot: Mapping[str, Any]) -> pl.DataFrame:
         """The rows of one of those tables that a snapshot rests on. They may span several evaluations."""

@@ -33,7 +33,7 @@ RESULTS: Columns = {
 }
 OPTIONAL: frozenset[str] = frozenset()
 ITEMS_QUERY = """
-    SELECT snapshot_id, item_id, name, rank, score, record_ids, listings || record_ids AS other_names
+    SELECT snapshot_id, item_id, name, rank, record_ids, listings || record_ids AS other_names
     FROM every_revision.measured_scores
 """
 rows_of = snapshots.rows_of

@@ -45,7 +45,7 @@ RESULTS: Columns = {
 }
 OPTIONAL = frozenset({"sample"})
 ITEMS_QUERY = """
-    SELECT snapshot_id, item_id, name, rank, score, []::TEXT[] AS record_ids, other_names
+    SELECT snapshot_id, item_id, name, rank, []::TEXT[] AS record_ids, other_names
     FROM every_revision.scores
     LEFT JOIN (
         SELECT snapshot_id, canonical_name AS name, list(raw_name) AS other_names

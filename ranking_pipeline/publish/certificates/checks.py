@@ -27,15 +27,8 @@ class Findings:
 
 
 def check_snapshot(method: CertificatePart, proof: Proof) -> Findings:
-    snapshot, findings = proof.snapshot, Findings()
-    content = content_hash(snapshot["revision"], snapshot["results_hash"])
-    if (content, content[:SNAPSHOT_ID_LENGTH]) != (snapshot["content_hash"], snapshot["snapshot_id"]):
-        raise Mismatch("the snapshot was altered: its revision and results hash do not give its content hash")
-    if method.hash_inputs(proof) != snapshot["revision"]:
-        raise Mismatch(
-            "evidence was altered, added or removed, or the settings were changed: "
-            "they do not give the snapshot's revision"
-        )
+    check_inputs(method, proof)
+    findings = Findings()
     findings.checked.append("the evidence and the settings are those that the snapshot was made from")
     findings.checked += [method.check_arithmetic(proof), method.check_credits(proof)]
     if count := len(proof.left_out.answers):
@@ -49,11 +42,27 @@ def check_snapshot(method: CertificatePart, proof: Proof) -> Findings:
             "that the results are those that the snapshot was made from. Their hash covers names which only "
             f"an excluded answer gave, and these were left out too ({proof.left_out.names})."
         )
-    elif method.hash_results(proof.rows) != snapshot["results_hash"]:
-        raise Mismatch("the stored results were altered: they do not give the snapshot's results hash")
     else:
+        check_results(method, proof)
         findings.checked.append("the results are those that the snapshot was made from")
     return findings
+
+
+def check_inputs(method: CertificatePart, proof: Proof) -> None:
+    snapshot = proof.snapshot
+    content = content_hash(snapshot["revision"], snapshot["results_hash"])
+    if (content, content[:SNAPSHOT_ID_LENGTH]) != (snapshot["content_hash"], snapshot["snapshot_id"]):
+        raise Mismatch("the snapshot was altered: its revision and results hash do not give its content hash")
+    if method.hash_inputs(proof) != snapshot["revision"]:
+        raise Mismatch(
+            "evidence was altered, added or removed, or the settings were changed: "
+            "they do not give the snapshot's revision"
+        )
+
+
+def check_results(method: CertificatePart, proof: Proof) -> None:
+    if method.hash_results(proof.rows) != proof.snapshot["results_hash"]:
+        raise Mismatch("the stored results were altered: they do not give the snapshot's results hash")
 
 
 def _check_derivation(method: CertificatePart, proof: Proof, findings: Findings) -> None:

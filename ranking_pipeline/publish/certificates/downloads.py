@@ -10,7 +10,7 @@ from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.proof import Exclusions
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.publish.certificates.bundle import UNSIGNED_FORMAT, Bundle, contents, with_signature
-from ranking_pipeline.publish.certificates.checks import check_issuer, stated_by
+from ranking_pipeline.publish.certificates.checks import check_inputs, check_issuer, check_results, stated_by
 from ranking_pipeline.publish.certificates.keys import PublicKeys, key_on_this_machine
 from ranking_pipeline.publish.certificates.signatures import is_signed, sign
 from ranking_pipeline.publish.certificates.status import Status
@@ -22,7 +22,11 @@ def public_bundle(record: Record, certificate: Certificate, exclusions: Exclusio
     document, document_hash = json.loads(certificate["document"]), certificate["document_hash"]
     exclusions = {*exclusions, *map(tuple, document.get("excluded", ()))}
     method = method_named(document["method"]).certificate
-    proof = method.without_excluded(proof_of(record, certificate), exclusions, document["name"])
+    whole = proof_of(record, certificate)
+    # The key must never sign evidence or results other than those that the certificate was issued on.
+    check_inputs(method, whole)
+    check_results(method, whole)
+    proof = method.without_excluded(whole, exclusions, document["name"])
     if proof.left_out.answers:
         document |= stated_by(proof, document)
         document_hash = digest(document)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.method import method_named
+from ranking_pipeline.core.pages.reading import Row, grouped, listed
 from ranking_pipeline.core.pages.wording import Wording
 from ranking_pipeline.core.proof import Proof
 from ranking_pipeline.core.queries import fetch
@@ -14,7 +15,7 @@ from ranking_pipeline.core.rounding import rounded
 
 State = Literal["current", "superseded", "corrected", "withdrawn"]
 # The key of a sentence below, and the values that fill it.
-Reason = tuple[str, dict[str, Any]]
+Reason = tuple[str, Row]
 
 _SENTENCES = {
     "superseded": ("Superseded.", "已有更新的结果。"),
@@ -43,8 +44,8 @@ _SENTENCES = {
         "因证据或设置有变，已重新计分。",
     ),
     "figures": (
-        "The item now has rank {rank}, with a score of {score}.",
-        "该条目现排名第 {rank}，得分 {score}。",
+        "In that evaluation, the item now has rank {rank}, with a score of {score}.",
+        "在该次评测中，该条目现排名第 {rank}，得分 {score}。",
     ),
     "unranked": ("The item is no longer in that ranking.", "该条目已不在该榜单中。"),
     "unpublished": ("That evaluation is no longer published.", "该次评测已不再发布。"),
@@ -63,10 +64,6 @@ _CERTIFICATES = """
     LEFT JOIN all_snapshots AS was USING (snapshot_id)
     LEFT JOIN published_snapshots AS now ON now.evaluation_id = was.evaluation_id
     LEFT JOIN all_snapshots AS again ON again.snapshot_id = now.snapshot_id
-"""
-_ITEMS_NOW = """
-    SELECT snapshot_id, item_id, name, rank, score FROM ({items})
-    WHERE rank IS NOT NULL AND snapshot_id IN (SELECT unnest(?))
 """
 _REMOVALS = """
     SELECT number, cause, removals.name, flag, why FROM certificates JOIN removals USING (snapshot_id)
@@ -108,12 +105,11 @@ def statuses(db: DuckDBPyConnection) -> dict[str, Status]:
     certificates = fetch(db, _CERTIFICATES)
     if not certificates:
         return {}
-    removals, decisions = (_by("number", fetch(db, query)) for query in (_REMOVALS, _LATER_DECISIONS))
-    scored_again = [row for row in certificates if row["snapshot_now"] not in (None, row["snapshot_id"])]
-    items = defaultdict[str, list[dict[str, Any]]](list)
-    for method, rows in _by("method", scored_again).items():
-        query = _ITEMS_NOW.format(items=method_named(method).certificate.ITEMS_QUERY)
-        items |= _by("snapshot_id", fetch(db, query, [row["snapshot_now"] for row in rows]))
+    removals, decisions = (grouped(fetch(db, query), "number") for query in (_REMOVALS, _LATER_DECISIONS))
+    again = [
+        row["snapshot_now"] for row in certificates if row["snapshot_now"] not in (None, row["snapshot_id"])
+    ]
+    items = grouped(fetch(db, f"FROM ranked_items WHERE snapshot_id IN ({listed(again)})"), "snapshot_id")
     return {
         row["number"]: _status(
             row, removals[row["number"]], decisions[row["number"]], items[row["snapshot_now"]]
@@ -130,12 +126,7 @@ def exclusions(db: DuckDBPyConnection) -> dict[str, set[tuple[str, str, str]]]:
     return by_topic
 
 
-def _status(
-    issued: dict[str, Any],
-    removals: list[dict[str, Any]],
-    decisions: list[dict[str, Any]],
-    items_now: list[dict[str, Any]],
-) -> Status:
+def _status(issued: Row, removals: list[Row], decisions: list[Row], items_now: list[Row]) -> Status:
     if own := [row for row in removals if row["cause"] == "item_flagged" and row["name"] == issued["name"]]:
         return Status("withdrawn", tuple(_with_note(("this_item_flagged", {"flag": own[0]["flag"]}), own[0])))
     causes = [reason for row in removals for reason in _with_note((row["cause"], {}), row)]
@@ -154,7 +145,7 @@ def _status(
     return Status()
 
 
-def _why_scored_again(issued: dict[str, Any], decisions: list[dict[str, Any]]) -> list[Reason]:
+def _why_scored_again(issued: Row, decisions: list[Row]) -> list[Reason]:
     method = method_named(issued["method"]).certificate
     then, now = (
         method.rules_versions(Proof({"settings": issued[key]}, {}))[0] for key in ("settings", "settings_now")
@@ -163,16 +154,9 @@ def _why_scored_again(issued: dict[str, Any], decisions: list[dict[str, Any]]) -
     return [*reasons, ("rules", {})] if then != now else reasons or [("inputs", {})]
 
 
-def _with_note(reason: Reason, decision: dict[str, Any]) -> list[Reason]:
+def _with_note(reason: Reason, decision: Row) -> list[Reason]:
     return [reason, ("note", {"why": decision["why"]})] if decision["why"] else [reason]
 
 
-def _figures(item: dict[str, Any]) -> dict[str, Any]:
+def _figures(item: Row) -> Row:
     return {"rank": item["rank"], "score": str(rounded(item["score"]))}
-
-
-def _by(key: str, rows: list[dict[str, Any]]) -> defaultdict[str, list[dict[str, Any]]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[key]].append(row)
-    return groups

@@ -15,10 +15,7 @@ from ranking_pipeline.core.proof import Mismatch, require_same
 from ranking_pipeline.core.queries import REBUILD, open_warehouse
 from ranking_pipeline.core.record import REMEDY, Record
 from ranking_pipeline.core.snapshots import rests_on
-from ranking_pipeline.publish.certificates.bundle import (
-    UNSIGNED_FORMAT,
-    Bundle,
-)
+from ranking_pipeline.publish.certificates.bundle import UNSIGNED_FORMAT, Bundle
 from ranking_pipeline.publish.certificates.checks import check_certificate, check_issuer, check_snapshot
 from ranking_pipeline.publish.certificates.keys import PublicKeys
 from ranking_pipeline.publish.certificates.report import UNSIGNED, Report
@@ -26,12 +23,7 @@ from ranking_pipeline.publish.certificates.status import Status, statuses
 from ranking_pipeline.publish.certificates.stored import proof_of, read_certificate, read_proof
 from ranking_pipeline.publish.certificates.tables import CERTIFICATES, SIGNING_KEYS
 from ranking_pipeline.publish.certificates.warehouse_check import check_warehouse
-from ranking_pipeline.publish.damage import (
-    damage_among,
-    damaged_files,
-    described,
-    intact_snapshots,
-)
+from ranking_pipeline.publish.damage import damage_among, damaged_files, described, intact_snapshots
 from ranking_pipeline.publish.warehouse import remembered as warehouse_copy
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 from ranking_pipeline.publish.warehouse.refresh import has_current_layout

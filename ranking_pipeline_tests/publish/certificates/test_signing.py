@@ -200,6 +200,16 @@ def test_a_document_edited_in_the_record_fails_and_is_not_signed_again(home):
         bundle_bytes(home, number)
 
 
+def test_evidence_swapped_in_the_record_is_not_signed(home):
+    number, old = number_in(home, "pizza"), record_file(home, "replies", "pizza")
+    new = forge(old, pl.col("text").str.replace("Bocce", "Botch"))
+    pointed = pl.col("evidence_files").list.eval(pl.element().str.replace(old.name, new.name))
+    forge(record_file(home, "certificates", number), pointed)
+    shutil.rmtree(home.record / "receipts")
+    with pytest.raises(UserError, match="the reply for m1 was altered"):
+        bundle_bytes(home, number)
+
+
 def test_certificates_from_before_signing_are_labelled_and_never_pass_a_key(tmp_path):
     home = copy_of(Home(FORMAT_1 / "home"), tmp_path / "home")
     assert command("key", home=home).returncode == 0

@@ -163,7 +163,7 @@ def test_a_flagged_item_is_withdrawn_and_the_others_are_corrected(home):
     assert "Ranked 1 of 5, with a score of 40.38" in page
     for each in told(home, gino):
         assert "Corrected. An editor flagged another item of the ranking." in each
-        assert "The item now has rank 2, with a score of 20.50." in each
+        assert "the item now has rank 2, with a score of 20.50." in each
 
     write_review(home, "flags.csv", flags.rpartition("pizza")[0])
     refresh(home)

@@ -48,8 +48,8 @@ def test_the_page_checks_a_dropped_bundle_finds_a_pasted_number_and_offers_a_sni
 
         found = page.evaluate("(all) => all.map(numberIn)", PASTED + NOT_NUMBERS)
         assert found == [NUMBER[3:].replace("-", "")] * len(PASTED) + [None] * len(NOT_NUMBERS)
-        page.get_by_label("Certificate number").fill(f"Certificate {number.lower().replace('0', 'o')}")
+        page.get_by_label("Certificate number").fill(f"Certificate {brands.lower().replace('0', 'o')}")
         page.keyboard.press("Enter")
-        expect(page.locator("h1")).to_have_text("La Nova")
-        badge = (home.site / "certificates" / number / "badge.svg").as_uri()
+        expect(page.locator("h1")).to_have_text("Monex")
+        badge = (home.site / "certificates" / brands / "badge.svg").as_uri()
         expect(page.locator("#snippet")).to_contain_text(f'<img src="{badge}"')
