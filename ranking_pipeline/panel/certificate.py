@@ -43,7 +43,7 @@ RESULTS: Columns = {
     PICKS: (*HASHED_RESULTS[PICKS], "raw_name"),
     RAW_RESPONSES: ("reply_id", "parse_path", "usable", "cause"),
 }
-OPTIONAL = frozenset({"sample"})
+OPTIONAL = frozenset({"sample", "replaces"})
 ITEMS_QUERY = """
     SELECT snapshot_id, item_id, name, rank, []::TEXT[] AS record_ids, other_names
     FROM every_revision.scores

@@ -4,8 +4,8 @@ import duckdb
 import polars as pl
 import pytest
 
+from ranking_pipeline.panel.consensus import scoring
 from ranking_pipeline.panel.rules import choices as rules
-from ranking_pipeline.panel.rules import scoring
 from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline_tests.certified import FRIDGES, command, flip_a_byte, forge, number_in, record_file
 
