@@ -14,6 +14,7 @@ from ranking_pipeline.core.stages import Check
 from ranking_pipeline.defs.page_states import report_states, states_asset
 from ranking_pipeline.defs.partitions import PARTITIONS
 from ranking_pipeline.defs.resources import RecordIOManager, user_errors_fail_the_step
+from ranking_pipeline.defs.stopping import stopping_with_the_run
 from ranking_pipeline.defs.tables import SCHEMA_CHECK, check_result, check_spec, column_schema, shown_metadata
 
 
@@ -73,7 +74,7 @@ def _asset(declared: _Declared) -> dg.AssetsDefinition:
         with user_errors_fail_the_step():
             run = context.resources.record.run_of(table.asset_key)
             try:
-                rows = _make(run, table, upstream)
+                rows = _make(context, run, table, upstream)
                 table.validate(rows)
             except SchemaError as error:
                 yield check_result(SCHEMA_CHECK, str(error).splitlines())
@@ -105,13 +106,16 @@ def _asset_key(table: str) -> str:
     return _DECLARED[table].table.asset_key if table in _DECLARED else table
 
 
-def _make(run: Run, table: Table, upstream: dict[str, pl.DataFrame]) -> pl.DataFrame:
+def _make(
+    context: dg.AssetExecutionContext, run: Run, table: Table, upstream: dict[str, pl.DataFrame]
+) -> pl.DataFrame:
     if (stage := run.stage_of.get(table)) is None:
         return table.frame()
     if table != stage.table:
         return run.rows(table)
     if stage.fetch:
-        stage.fetch(run)
+        with stopping_with_the_run(context, run):
+            stage.fetch(run)
     return run.make(stage, upstream)
 
 

@@ -34,6 +34,7 @@ from ranking_pipeline.core.http import Exchange, new_client
 from ranking_pipeline.core.ids import reply_id
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.schema import Table
+from ranking_pipeline.core.terminal import complain
 
 Row = dict[str, Any]
 
@@ -142,9 +143,7 @@ class _Round:
                 await asyncio.wait([everything], timeout=_POLL_S)
                 if self.interruption.signal_number and EVERY_ACCOUNT not in self.stops:
                     self._stop(EVERY_ACCOUNT, INTERRUPTED)
-                    self.progress(
-                        "Stopping once the replies under way are stored. Ctrl-C again gives them up."
-                    )
+                    complain("Storing the replies under way first. Ctrl-C again gives them up.", "yellow")
                 if self.interruption.insists:
                     everything.cancel()
         results = everything.result()

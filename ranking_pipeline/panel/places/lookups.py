@@ -52,8 +52,9 @@ def look_up_places(run: Run) -> list[str]:
         if lookups := [_Lookup(shared, *item) for item in places_to_look_up(run)]:
             pay_for(home, lookups, PLACE_LOOKUPS, plan.scope, run.caller.run, run.caller.progress, _PARALLEL)
     unsure = [
-        f"{each.name} may be outside {plan.topic.town}, so nothing was flagged. To decide, run "
-        f"`ranking-pipeline review flag {plan.topic.id} {shlex.quote(each.name)} wrong_location` (or `none`)."
+        f"{each.name} may be outside {plan.topic.town}, so nothing was flagged. If it is, run "
+        f"`ranking-pipeline review flag {plan.topic.id} {shlex.quote(each.name)} wrong_location`. If not, "
+        "`review unflag` settles it."
         for each in lookups
         if each.found.verdict == TOWN_UNSURE and not _is_decided(plan, each.name)
     ]

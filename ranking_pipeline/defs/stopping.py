@@ -1,0 +1,44 @@
+"""Stops a step from spending once its run is terminated, also where no signal reaches it.
+
+A Celery worker gets no signal, and nor does a run that was only marked as cancelled in the UI.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dagster as dg
+
+from ranking_pipeline.core.calls.budget import stop_run
+from ranking_pipeline.core.runs import Run
+
+_POLL_S = 0.5
+_ENDED = (dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED, dg.DagsterRunStatus.FAILURE)
+
+
+@contextmanager
+def stopping_with_the_run(context: dg.AssetExecutionContext, run: Run) -> Iterator[None]:
+    instance, run_id, step_ended = context.instance, context.run.run_id, threading.Event()
+
+    def watch() -> None:
+        while not step_ended.wait(_POLL_S):
+            if _is_terminated(instance, run_id):
+                stop_run(run.home, run.caller.run)
+                return
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    # An instance that lives in memory has no UI and no workers.
+    if not instance.is_ephemeral:
+        watcher.start()
+    try:
+        yield
+    finally:
+        step_ended.set()
+
+
+def _is_terminated(instance: dg.DagsterInstance, run_id: str) -> bool:
+    stored = instance.get_run_by_id(run_id)
+    # After Ctrl-C the Celery executor logs this event, and leaves the run's status alone until its steps end.
+    events = instance.all_logs(run_id, of_type=dg.DagsterEventType.ENGINE_EVENT)
+    was_signalled = any("received termination signal" in (event.message or "") for event in events)
+    return was_signalled or (stored is not None and stored.status in _ENDED)
