@@ -28,6 +28,12 @@ def publish(home: Home, *, from_scratch: bool = False) -> list[str]:
         return [*changes.problems, *warehouse.refresh(home, fill_derived, from_scratch=from_scratch)]
 
 
+def upgrade_warehouse(home: Home) -> None:
+    """Makes the warehouse again if another release made it, since it may lack the views that we read."""
+    if home.warehouse.exists() and not warehouse.has_current_layout(home):
+        publish(home)
+
+
 def is_behind(home: Home) -> bool:
     if not home.record.exists():
         return False

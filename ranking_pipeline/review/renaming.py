@@ -17,13 +17,12 @@ from ranking_pipeline.core.queries import fetch, open_warehouse
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.topic_renames import SCOPE, TOPIC_RENAMES, topic_renames
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
-from ranking_pipeline.publish.warehouse.refresh import has_current_layout
 from ranking_pipeline.review.editing import decide
 from ranking_pipeline.review.known import stored_answers
 
 # How alike two questions must be, out of 100. It allows for a mended typo, and not for another word.
 _ALIKE_FROM = 95
-_QUESTIONS = "SELECT topic, method, question FROM ranking_status WHERE topic IN ?"
+_QUESTIONS = "SELECT DISTINCT topic, method, question FROM evaluations WHERE topic IN ?"
 _APPEARED = "SELECT topic, min(sequence) FROM topic_log GROUP BY topic"
 
 
@@ -96,10 +95,13 @@ def likely_renames(home: Home, topics: Topics) -> list[str]:
     record = Record(home)
     scored = {scope.rpartition("__")[0] for table in snapshot_tables() for scope in record.scopes(table)}
     gone = sorted(scored - topics.by_id.keys() - topics.problems.keys())
-    if not gone or not has_current_layout(home):
+    if not gone:
         return []
-    with open_warehouse(home) as db:
-        asked, appeared = fetch(db, _QUESTIONS, gone), dict(db.execute(_APPEARED).fetchall())
+    try:
+        with open_warehouse(home) as db:
+            asked, appeared = fetch(db, _QUESTIONS, gone), dict(db.execute(_APPEARED).fetchall())
+    except UserError:
+        return []  # The next publication makes the warehouse again, and the question is asked after that.
     pairs = {
         (row["topic"], topic.id)
         for row in asked

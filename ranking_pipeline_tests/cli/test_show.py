@@ -1,9 +1,13 @@
 import subprocess
 import sys
 
+import duckdb
+from typer.testing import CliRunner
+
+from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.cli.rankings import print_rankings
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
-from ranking_pipeline_tests.homes import query
+from ranking_pipeline_tests.homes import query, score_and_publish, worked_examples
 
 SHOW_ALL = """
 import sys
@@ -34,3 +38,13 @@ def test_each_row_has_the_previous_rank_that_the_history_gives(sample_home, caps
     """
     assert [(row[0], row[-1]) for row in rows] == query(sample_home, history)
     assert any(row[0] != row[-1] for row in rows)
+
+
+def test_a_warehouse_of_an_earlier_release_is_made_again(tmp_path):
+    home = worked_examples(tmp_path)
+    score_and_publish(home)
+    home.warehouse.chmod(0o644)
+    with duckdb.connect(home.warehouse) as db:
+        db.execute("DROP VIEW ranking_status; UPDATE superseded.layout SET hash = 'earlier'")
+    shown = CliRunner().invoke(build_app(), ["show", "pizza", "--home", str(home.root)])
+    assert (shown.exit_code, "La Nova" in shown.output) == (0, True)

@@ -1,7 +1,14 @@
+import re
+
 import pytest
 
+from ranking_pipeline.cli.review_screens import print_queue
+from ranking_pipeline.core import clock
 from ranking_pipeline.core.errors import UserError
+from ranking_pipeline.core.ids import reply_id
 from ranking_pipeline.core.queries import open_warehouse
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.review.actions import Editor
 from ranking_pipeline.review.audit import idle_rows, refused_rows
@@ -222,3 +229,16 @@ def test_a_flag_covers_every_name_of_a_merged_row(home, editor):
     editor.unflag("brands", "Monex Securities")
     score_and_publish(home)
     assert ranking(home, "brands")[0] == (1, "Monex", 85)
+
+
+def test_a_place_whose_town_is_in_doubt_waits_until_an_editor_answers(home, editor, capsys):
+    lookup = {"evaluation_id": "pizza__en__2026-01-05", "looked_up_at": clock.now(), "problem": ""}
+    rows = [lookup | {"name": name, "verdict": "town_unsure"} for name in ("La Nova", "Imperial", "Gino's")]
+    rows = [row | {"reply_id": reply_id(row)} for row in rows]
+    Record(home).append(PLACE_LOOKUPS, "pizza__en", PLACE_LOOKUPS.frame(rows))
+    publish(home)
+    editor.unflag("pizza", "La Nova Pizzeria")
+    editor.flag("pizza", "Imperial", "wrong_location")
+    publish(home)
+    print_queue(home, ["pizza"], 0)
+    assert re.findall("Google Places has (.*) under another", capsys.readouterr().out) == ["Gino's"]

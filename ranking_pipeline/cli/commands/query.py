@@ -18,10 +18,20 @@ def show(
     folder: HomeOption = None,
 ) -> None:
     """Print a topic's newest published ranking."""
+    import duckdb
+
     from ranking_pipeline.cli.rankings import present_id, print_rankings, why_no_ranking
 
     home = Home.find(folder)
-    if not print_rankings(home, [topic], language=language):
+    try:
+        printed = print_rankings(home, [topic], language=language)
+    except duckdb.ProgrammingError:
+        # Checking the warehouse's layout beforehand would load the libraries that `show` does without.
+        from ranking_pipeline.publish.publisher import upgrade_warehouse
+
+        upgrade_warehouse(home)
+        printed = print_rankings(home, [topic], language=language)
+    if not printed:
         known = [path.stem for path in home.topics.glob("*.toml")]
         if topic in known:
             raise UserError(why_no_ranking(home, topic, language))

@@ -33,7 +33,7 @@ def list_(
     """Show merge candidates with what accepting would do, and what waits for approval or release."""
     from ranking_pipeline.cli.review_screens import print_queue
 
-    print_queue(Home.find(folder), topics or [], limit)
+    print_queue(_home(folder), topics or [], limit)
 
 
 @review.command()
@@ -45,7 +45,7 @@ def log(
     """Show which names were merged and flagged, and each decision with its id."""
     from ranking_pipeline.cli.review_screens import print_log
 
-    print_log(Home.find(folder), topic, evaluation)
+    print_log(_home(folder), topic, evaluation)
 
 
 @review.command()
@@ -144,7 +144,7 @@ def preview(topics: Topics = None, folder: HomeOption = None) -> None:
     """Show the rankings that wait for approval or release, with their hashes."""
     from ranking_pipeline.cli.review_screens import print_previews
 
-    print_previews(Home.find(folder), topics or [])
+    print_previews(_home(folder), topics or [])
 
 
 @review.command()
@@ -184,10 +184,18 @@ def release(topics: Topics = None, who: Who = "", why: Why = "", folder: HomeOpt
         say("No refresh is held.")
 
 
+def _home(folder: Path | None) -> Home:
+    from ranking_pipeline.publish.publisher import upgrade_warehouse
+
+    home = Home.find(folder)
+    upgrade_warehouse(home)
+    return home
+
+
 def _editor(folder: Path | None, who: str, why: str) -> "Editor":
     from ranking_pipeline.review.actions import Editor
 
-    return Editor(Home.find(folder), who.strip() or getpass.getuser(), why.strip())
+    return Editor(_home(folder), who.strip() or getpass.getuser(), why.strip())
 
 
 def _apply(editor: "Editor", edit: "Edit") -> None:
