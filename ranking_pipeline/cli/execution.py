@@ -24,6 +24,10 @@ from ranking_pipeline.defs.resources import command_tags, run_config
 
 # The event log has everything, and the terminal gets only what went wrong.
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+_NO_COMPUTE_LOGS = {
+    "module": "dagster._core.storage.noop_compute_log_manager",
+    "class": "NoOpComputeLogManager",
+}
 _INTERRUPTIONS = ("DagsterExecutionInterruptedError", "KeyboardInterrupt")
 
 Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
@@ -33,10 +37,14 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     # Two processes that both create the instance's tables would collide.
     with _history_errors(home), Record(home).lock("dagster"):
         folder, overrides = instance_folder(home), {}
+        config = (folder / "dagster.yaml").read_text(encoding="utf-8")
         # A user who has chosen where the history goes keeps that choice.
-        if "storage" not in (folder / "dagster.yaml").read_text(encoding="utf-8"):
+        if "storage" not in config:
             quick = {"module": QuickEventLog.__module__, "class": QuickEventLog.__name__}
             overrides["event_log_storage"] = quick | {"config": {"base_dir": f"{folder}/history/runs/"}}
+        # Dagster would copy each step's output through helper processes, which print tracebacks on Ctrl-C.
+        if "compute_logs" not in config:
+            overrides["compute_logs"] = _NO_COMPUTE_LOGS
         return dg.DagsterInstance.local_temp(str(folder), overrides)
 
 

@@ -1,9 +1,11 @@
 """1,000 seeded rounds of random prices, faults, interruptions and parallel runs, against the true bill."""
 
+import io
 import multiprocessing
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from ranking_pipeline_tests.benchmarks.timing import report
@@ -17,7 +19,7 @@ IN_MEMORY = "/dev/shm" if Path("/dev/shm").is_dir() else None
 
 def play_all(seeds):
     outcomes = {}
-    with ChatServer() as server:
+    with ChatServer() as server, redirect_stderr(io.StringIO()):
         for seed in seeds:
             with tempfile.TemporaryDirectory(dir=IN_MEMORY) as folder:
                 outcomes[seed] = play(seed, Path(folder), server)

@@ -46,7 +46,7 @@ class Service:
         self.searches = dice.random() < 0.25
         self.fee = dice.uniform(0, 0.5 if self.is_dear else 0.025)
         most = 600e-6 if self.is_dear else 75e-6
-        self.prices = {f"m{n}": dice.uniform(0.02, 1) * most for n in range(dice.randint(2, 5))}
+        self.prices = {f"m{n}": dice.uniform(0.02, 1) * most for n in range(dice.randint(3, 6))}
         self.signal_at = dice.choice([None, None, dice.randint(1, 4)])
         self.bills, self.delivered, self.calls_of_main = [], 0, count(1)
         self.lock = threading.Lock()
@@ -89,8 +89,8 @@ def play(seed, folder, server):
     home.topics.mkdir(parents=True)
     (home.root / ".env").write_text(f"OPENROUTER_API_KEY={KEY}\n")
     max_tokens = dice.choice([500, 8000])
-    a_call = max(service.prices.values()) * max_tokens + 5 * service.fee * service.searches
-    per_run, per_month = a_call * dice.uniform(0.3, 4), a_call * dice.uniform(0.5, 8)
+    a_call = max(service.prices.values()) * max_tokens + (0.3 + 5 * service.fee) * service.searches
+    per_run, per_month = a_call * dice.uniform(0.5, 5), a_call * dice.uniform(1, 8)
     calls = {"parallel": dice.choice([1, 3, 32]), "max_tokens": max_tokens, "attempts": 2}
     write_settings(home, calls, spending={"per_run_usd": per_run, "per_month_usd": per_month})
     endpoint = {"base_url": server.url, "api_key_env": "OPENROUTER_API_KEY"}
