@@ -82,7 +82,7 @@ def parse(data: bytes) -> dict[str, Any]:
     written_as, method = whole["certificate"]["format"], whole["certificate"]["method"]
     if written_as not in (UNSIGNED_FORMAT, SIGNED_FORMAT) or method not in METHOD_FOLDERS:
         raise UserError(
-            f"it says format {written_as} and method '{method}'. This version reads formats up to "
+            f"it says format {written_as!r} and method {method!r}. This version reads formats up to "
             f"{SIGNED_FORMAT} and the methods {', '.join(METHOD_FOLDERS)}. "
             "Upgrade ranking-pipeline to check it."
         )
