@@ -7,7 +7,7 @@ from typing import Any
 
 from ranking_pipeline.core.hashing import canonical_json, digest
 from ranking_pipeline.core.method import method_named
-from ranking_pipeline.core.proof import CertificatePart, Mismatch, Proof, require_same
+from ranking_pipeline.core.proof import CertificatePart, LeftOut, Mismatch, Proof, require_same
 from ranking_pipeline.core.snapshots import SNAPSHOT_ID_LENGTH, content_hash
 from ranking_pipeline.publish.certificates.bundle import SIGNED_FORMAT, Bundle
 from ranking_pipeline.publish.certificates.numbers import number_of
@@ -28,6 +28,7 @@ class Findings:
 
 def check_snapshot(method: CertificatePart, proof: Proof) -> Findings:
     check_inputs(method, proof)
+    _check_left_out(proof)
     findings = Findings()
     findings.checked.append("the evidence and the settings are those that the snapshot was made from")
     findings.checked += [method.check_arithmetic(proof), method.check_credits(proof)]
@@ -63,6 +64,17 @@ def check_inputs(method: CertificatePart, proof: Proof) -> None:
 def check_results(method: CertificatePart, proof: Proof) -> None:
     if method.hash_results(proof.rows) != proof.snapshot["results_hash"]:
         raise Mismatch("the stored results were altered: they do not give the snapshot's results hash")
+
+
+def _check_left_out(proof: Proof) -> None:
+    """Leaving something out excuses some checks, so it must not be claimed with no answer missing."""
+    answers = [rows for rows in proof.rows.values() if {"reply_id", "text"} <= set(rows.columns)]
+    missing = {
+        id_ for rows in answers for id_, text in rows.select("reply_id", "text").rows() if text is None
+    }
+    claimed = set(proof.left_out.answers)
+    if proof.left_out != LeftOut() and not (claimed and claimed <= missing):
+        raise Mismatch("it says that an excluded answer was left out, but none is")
 
 
 def _check_derivation(method: CertificatePart, proof: Proof, findings: Findings) -> None:

@@ -65,7 +65,7 @@ class Report:
         if not self.source_is_known:
             return "It agrees with itself, which a forgery can too. Who issued it was not checked."
         if self.taken_back:
-            return "Verified as it was issued, but it no longer stands: see the notes above."
+            return "Verified as it was issued, but corrected or withdrawn since: see the notes above."
         return "Verified, as far as the notes above say." if self.notes else "Verified."
 
 

@@ -100,6 +100,13 @@ def test_removing_the_notice_of_an_unsigned_certificate_is_noticed(path):
     assert done.returncode == 1 and "notice, display name or date was altered" in done.stderr
 
 
+@pytest.mark.parametrize("left_out", [{"names": 1}, {"answers": ["any"], "names": 1}, {"quoting": ["any"]}])
+def test_claiming_that_something_was_left_out_excuses_no_check(path, left_out):
+    for bundle in old_bundles():
+        done = verify(path, bundle | {"left_out": left_out})
+        assert done.returncode == 1 and "but none is" in done.stderr
+
+
 def replaced(bundle, old, new, *tables):
     return bundle["tables"] | {
         table: json.loads(json.dumps(bundle["tables"][table]).replace(old, new)) for table in tables

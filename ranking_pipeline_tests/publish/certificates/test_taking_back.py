@@ -88,7 +88,7 @@ def test_an_excluded_answer_leaves_certificates_issued_before_and_after(tmp_path
         assert "An editor excluded 1 answer, whose text is not in the bundle" in output
         assert "An editor excluded this answer" in text(home, f"certificates/{number}/index.html")
     assert "Not re-derived: some of the evidence was left out" in said[before]
-    assert "rank 1 of 2 with a score of 45.00" in said[before] and "no longer stands" in said[before]
+    assert "rank 1 of 2 with a score of 45.00" in said[before] and "withdrawn since" in said[before]
     assert "Checked: reading the evidence again gives the same results" in said[after["number"]]
     assert command("verify", home=home).returncode == 0
 
