@@ -24,7 +24,6 @@ _NO_WORD = re.compile(
     rf"\d\D*\d|[a-z]\d[a-z]|^(?!sch|mc)(?:{_CONSONANT}|h){{4}}|{_CONSONANT}{{5}}|{_CONSONANT}{{2}}[cfjqvxz]\d"
 )
 _CLOSING_CODE = re.compile(r"[a-z]+\d+[a-z]*")
-_SPEED = re.compile(r"\d\dx")
 _TAIL = re.compile(r"(.*\d)([a-z]+)")
 _YEAR = re.compile(r"(19[89]|20[0-3])\d")
 # Makers round when they convert: 5.8 quarts is sold as 5.5 litres, 1 TB as 1024 GB.
@@ -90,22 +89,12 @@ def is_part_number(code: str) -> bool:
 
 def is_model_number(code: str, vocabulary: Vocabulary) -> bool:
     """Too short to stand alone, perhaps, but enough after a brand: `D60`, `5200`."""
-    return (
-        len(code) >= 3
-        and "." not in code
-        and not is_year(code)
-        and not _SPEED.fullmatch(code)
-        and not code.startswith(vocabulary.component_prefixes)
-    )
+    is_component = code.startswith(vocabulary.component_prefixes)
+    return len(code) >= 3 and "." not in code and not is_year(code) and not is_component
 
 
 def is_year(code: str) -> bool:
     return _YEAR.fullmatch(code) is not None
-
-
-def without_suffix(code: str, suffixes: frozenset[str]) -> list[str]:
-    """What a part number may be before a shop adds the colour."""
-    return [code[:-cut] for cut in (1, 2, 3) if code[-cut:] in suffixes and is_part_number(code[:-cut])]
 
 
 def differ_in_suffix(one: str, other: str, suffixes: frozenset[str]) -> bool:

@@ -3,14 +3,7 @@
 from itertools import pairwise, takewhile
 
 from ranking_pipeline.names.addresses import addresses_differ
-from ranking_pipeline.names.codes import (
-    differ_in_suffix,
-    is_part_number,
-    is_year,
-    occurs,
-    sizes_differ,
-    without_suffix,
-)
+from ranking_pipeline.names.codes import differ_in_suffix, is_part_number, is_year, occurs, sizes_differ
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.rarity import is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
@@ -20,44 +13,28 @@ from ranking_pipeline.names.words import is_unspaced
 LONGEST_MODEL_NAME = 5
 
 
-def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> str:
-    """The first thing that the names disagree on, or nothing."""
-    if addresses_differ(left.address, right.address):
-        return "address"
-    if left.negations != right.negations:
-        return "negation"
+def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
     identified = share_part_number(left, right, vocabulary)
-    if sizes_differ(left.measures, right.measures, rounded=identified):
-        return "size"
-    if (left.numbers or right.numbers) and _numbers_differ(left, right, vocabulary, identified):
-        return "number"
-    if _adds_variant(left, right, identified) or _adds_variant(right, left, identified):
-        return "variant"
-    if _choose_differently(left, right, vocabulary):
-        return "alternative"
-    if vocabulary.kind == "product":
-        return _product_conflict(left, right, vocabulary, identified)
-    if vocabulary.kind == "brand" and sorts_differ(left, right):
-        return "sort"
-    if vocabulary.kind != "tip" and _asides_differ(left, right):
-        return "brackets"
-    return ""
+    return (
+        addresses_differ(left.address, right.address)
+        or left.negations != right.negations
+        or sizes_differ(left.measures, right.measures, rounded=identified)
+        or (bool(left.numbers or right.numbers) and _numbers_differ(left, right, vocabulary, identified))
+        or _adds_variant(left, right, identified)
+        or _adds_variant(right, left, identified)
+        or _choose_differently(left, right, vocabulary)
+        or (vocabulary.kind == "product" and _products_differ(left, right, vocabulary, identified))
+        or (vocabulary.kind == "brand" and _sorts_differ(left, right))
+        or (vocabulary.kind in ("brand", "place") and _asides_differ(left, right))
+    )
 
 
 def share_part_number(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
-    for one, other in ((left, right), (right, left)):
-        for code in one.part_numbers:
-            if code[:4] not in other.joined or f"{code}series" in other.pairs:
-                continue
-            if _has(other, code, vocabulary):
-                return True
-            for stem in without_suffix(code, vocabulary.model_suffixes):
-                other_colour = any(
-                    stem in part[:-1] and not part.endswith(stem) for part in other.part_numbers
-                )
-                if not other_colour and occurs(stem, other.sequence, frozenset()):
-                    return True
-    return False
+    return any(
+        _has(other, code, vocabulary) and f"{code}series" not in other.pairs
+        for one, other in ((left, right), (right, left))
+        for code in one.part_numbers
+    )
 
 
 def share_model_name(left: Profile, right: Profile) -> bool:
@@ -67,7 +44,7 @@ def share_model_name(left: Profile, right: Profile) -> bool:
     )
 
 
-def sorts_differ(left: Profile, right: Profile) -> bool:
+def _sorts_differ(left: Profile, right: Profile) -> bool:
     """`Delta Airlines` and `Delta Hotels`."""
     return bool(left.generic and right.generic) and left.generic.isdisjoint(right.generic)
 
@@ -98,9 +75,6 @@ def _numbers_differ(left: Profile, right: Profile, vocabulary: Vocabulary, ident
         return True
     own_left, own_right = ([code for code in own if not is_year(code)] for own in (own_left, own_right))
     if identified:
-        names_only = max(len(left.core), len(right.core)) <= LONGEST_MODEL_NAME
-        if names_only and all(any(not is_part_number(code) for code in own) for own in (own_left, own_right)):
-            return True
         return _extends_code(left, right, own_left) or _extends_code(right, left, own_right)
     if share_model_name(left, right):
         # After the same model number, a long code that repeats it, or that only one has, is a shop's own.
@@ -189,24 +163,18 @@ def _asides_differ(left: Profile, right: Profile) -> bool:
     )
 
 
-def _product_conflict(left: Profile, right: Profile, vocabulary: Vocabulary, identified: bool) -> str:
-    if left.brand and right.brand and brands_differ(left, right):
-        return "brand"
-    if _has_other_model(left, right) and _has_other_model(right, left):
-        return "model"
+def _products_differ(left: Profile, right: Profile, vocabulary: Vocabulary, identified: bool) -> bool:
     last = left.part_numbers[-1:] + right.part_numbers[-1:]
     unshared = [code for code in last if code not in left.part_numbers or code not in right.part_numbers]
-    if _series_differ(left, right) or (
-        len(unshared) == 2 and differ_in_suffix(last[0], last[1], vocabulary.model_suffixes)
-    ):
-        return "number"
-    if _is_accessory(left, right, vocabulary, identified) or _is_accessory(
-        right, left, vocabulary, identified
-    ):
-        return "accessory"
-    if not identified and sorts_differ(left, right):
-        return "sort"
-    return ""
+    return (
+        (bool(left.brand and right.brand) and brands_differ(left, right))
+        or (_has_other_model(left, right) and _has_other_model(right, left))
+        or _series_differ(left, right)
+        or (len(unshared) == 2 and differ_in_suffix(last[0], last[1], vocabulary.model_suffixes))
+        or _is_accessory(left, right, vocabulary, identified)
+        or _is_accessory(right, left, vocabulary, identified)
+        or (not identified and _sorts_differ(left, right))
+    )
 
 
 def _has_other_model(one: Profile, other: Profile) -> bool:
@@ -243,11 +211,8 @@ def _series_differ(left: Profile, right: Profile) -> bool:
 def _is_accessory(one: Profile, other: Profile, vocabulary: Vocabulary, identified: bool) -> bool:
     """`Case for X` is not `X`, but `X with Case` is."""
     maker = "".join(other.core[:1])
-    if (
-        "for" in one.every - other.every
-        and maker in one.sequence[one.sequence.index("for") :]
-        and maker != one.sequence[0]
-    ):
+    fitted = one.sequence[one.sequence.index("for") :] if "for" in one.every - other.every else ()
+    if maker in fitted and maker != one.sequence[0]:
         return not identified or len(other.core) <= LONGEST_MODEL_NAME
     if not other.every.isdisjoint(vocabulary.accessories):
         return False

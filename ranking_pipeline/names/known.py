@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from ranking_pipeline.names.candidates import candidate_pairs
+from ranking_pipeline.names.comparing import Match, are_rivals, compare
 from ranking_pipeline.names.conflicts import conflict
 from ranking_pipeline.names.decisions import Decisions
 from ranking_pipeline.names.items import Spelling, spellings_of
-from ranking_pipeline.names.levels import Verdict, are_rivals, compare
 from ranking_pipeline.names.model import Mention, MergeRules
 from ranking_pipeline.names.vocabulary import Vocabulary, vocabulary_for
 
@@ -25,27 +25,27 @@ def match_known(names: Iterable[str], known: Iterable[str], rules: MergeRules) -
     known_as = {s: m.name for s in spellings for m in reversed(s.mentions) if m.name in earlier}
     accepted_as = {decisions.family(spelling): name for spelling, name in reversed(known_as.items())}
 
-    fits: dict[Spelling, dict[Spelling, Verdict]] = defaultdict(dict)
+    fits: dict[Spelling, dict[Spelling, Match]] = defaultdict(dict)
     for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
         new, old = spellings[first], spellings[second]
         if new in known_as:
             new, old = old, new
         if new not in known_as and old in known_as and not decisions.forbid(new, old):
-            verdict = compare(new.profile, old.profile, rules, vocabulary)
-            if verdict and verdict.matches:
-                fits[new][old] = verdict
+            match = compare(new.profile, old.profile, rules, vocabulary)
+            if match and match.sure:
+                fits[new][old] = match
 
     for spelling in spellings:
-        match = known_as.get(spelling) or accepted_as.get(decisions.family(spelling))
-        if match is None and (best := _best_fit(spelling, fits[spelling], vocabulary)):
-            match = known_as[best]
-        if match is not None:
-            found |= {mention.name: match for mention in spelling.mentions if mention.name not in earlier}
+        same = known_as.get(spelling) or accepted_as.get(decisions.family(spelling))
+        if same is None and (best := _best_fit(spelling, fits[spelling], vocabulary)):
+            same = known_as[best]
+        if same is not None:
+            found |= {mention.name: same for mention in spelling.mentions if mention.name not in earlier}
     return found
 
 
-def _best_fit(new: Spelling, fits: dict[Spelling, Verdict], vocabulary: Vocabulary) -> Spelling | None:
-    options = [old for old, verdict in fits.items() if verdict.equivalent] or list(fits)
+def _best_fit(new: Spelling, fits: dict[Spelling, Match], vocabulary: Vocabulary) -> Spelling | None:
+    options = [old for old, match in fits.items() if match.equivalent] or list(fits)
     for one, other in combinations((old.profile for old in options), 2):
         if conflict(one, other, vocabulary) or are_rivals(new.profile, one, other, vocabulary):
             return None

@@ -6,21 +6,13 @@ from dataclasses import replace
 from itertools import islice, product
 
 from ranking_pipeline.names.candidates import candidate_pairs
+from ranking_pipeline.names.comparing import Match, are_rivals, by_length, compare
 from ranking_pipeline.names.conflicts import conflict
 from ranking_pipeline.names.decisions import Decisions
 from ranking_pipeline.names.items import Item, Spelling, spellings_of, unique_names
-from ranking_pipeline.names.levels import (
-    LONGER_MODEL_NAME,
-    MORE_DETAILS,
-    Verdict,
-    are_rivals,
-    compare,
-    only_describes,
-)
-from ranking_pipeline.names.model import Assignment, Kind, Mention, MergeRules, Merging, NearMiss
+from ranking_pipeline.names.model import Assignment, Doubt, Kind, Mention, MergeRules, Merging, NearMiss
+from ranking_pipeline.names.products import only_describes
 from ranking_pipeline.names.profile import profile_of
-from ranking_pipeline.names.proper_names import WORD_IN_FRONT
-from ranking_pipeline.names.rarity import topic_words
 from ranking_pipeline.names.spelling import parts_named_alone, spelling_key
 from ranking_pipeline.names.vague import vague_spellings
 from ranking_pipeline.names.vocabulary import vocabulary_for
@@ -52,61 +44,55 @@ class _Evaluation:
         self.decisions = Decisions(spellings, rules)
         self.splits = self._splits(spellings)
         spellings = [spelling for spelling in spellings if spelling not in self.splits]
-        names = (spelling.profile.words for spelling in spellings)
-        common = topic_words(names, makers=2 if rules.kind == "product" else 3)
-        self.vocabulary = replace(self.vocabulary, topic_words=common)
-        self.verdicts: dict[Spelling, dict[Spelling, Verdict]] = {spelling: {} for spelling in spellings}
+        self.vocabulary = self.vocabulary.among(spelling.profile.words for spelling in spellings)
+        self.matches: dict[Spelling, dict[Spelling, Match]] = {spelling: {} for spelling in spellings}
         for first, second in candidate_pairs([spelling.profile for spelling in spellings]):
             one, other = spellings[first], spellings[second]
-            if verdict := self._compare(one, other):
-                self.verdicts[one][other] = self.verdicts[other][one] = verdict
-        settled = [(a, b) for a in spellings for b in self.verdicts[a] if self._doubt_is_settled(a, b)]
-        for one, other in settled:
-            self.verdicts[one][other] = Verdict(True, "overlap", 1.0)
-        for one, verdicts in self.verdicts.items():
-            for other, verdict in verdicts.items():
+            if match := self._compare(one, other):
                 if _side_by_side(one, other):
-                    verdicts[other] = Verdict(False, "listed side by side", verdict.similarity)
+                    match = Match(False, Doubt.SIDE_BY_SIDE, match.similarity)
+                self.matches[one][other] = self.matches[other][one] = match
+        settled = [(a, b) for a in spellings for b in self.matches[a] if self._doubt_is_settled(a, b)]
+        for one, other in settled:
+            self.matches[one][other] = Match(True, "overlap", 1.0)
 
-    def _compare(self, one: Spelling, other: Spelling) -> Verdict | None:
+    def _compare(self, one: Spelling, other: Spelling) -> Match | None:
         """A model number that comes with only one name says more about it, and parts no names that match."""
-        verdict = compare(one.profile, other.profile, self.rules, self.vocabulary)
-        if (verdict and verdict.matches) or bool(one.profile.model) == bool(other.profile.model):
-            return verdict
+        match = compare(one.profile, other.profile, self.rules, self.vocabulary)
+        if (match and match.sure) or bool(one.profile.model) == bool(other.profile.model):
+            return match
         left, right = (
             profile_of(replace(each.mentions[0], model=""), self.vocabulary) for each in (one, other)
         )
         plain = compare(left, right, self.rules, self.vocabulary)
-        if plain and plain.matches and not conflict(one.profile, other.profile, self.vocabulary):
+        if plain and plain.sure and not conflict(one.profile, other.profile, self.vocabulary):
             return replace(plain, equivalent=False)
-        return verdict
+        return match
 
     def _doubt_is_settled(self, one: Spelling, other: Spelling) -> bool:
         """For a name that holds the whole of another, where no model lists both."""
-        doubt = self.verdicts[one][other].rule
-        if doubt not in (WORD_IN_FRONT, MORE_DETAILS, LONGER_MODEL_NAME) or not one.named_by.isdisjoint(
-            other.named_by
-        ):
+        doubt = self.matches[one][other].rule
+        if not isinstance(doubt, Doubt) or not one.named_by.isdisjoint(other.named_by):
             return False
-        if doubt == LONGER_MODEL_NAME:
-            short, long = sorted((one.profile, other.profile), key=lambda profile: len(profile.core))
-            return only_describes(long, short, self.vocabulary)
-        if doubt == WORD_IN_FRONT:
+        short, long = by_length(one.profile, other.profile)
+        if doubt is Doubt.LONGER_MODEL_NAME:
+            return only_describes(short, long, self.vocabulary)
+        if doubt is Doubt.WORD_IN_FRONT:
             # Several models use `Jira` alone, so it is a whole name.
-            return len(min(one, other, key=lambda each: len("".join(each.profile.core))).named_by) > 1
+            return len((one if one.profile is short else other).named_by) > 1
         # `Foodi 8 qt` shows that `Foodi` and `DZ201 Foodi 8 qt` are one.
-        return any(
-            self.verdicts[one][between].matches and self.verdicts[other][between].matches
-            for between in self.verdicts[one].keys() & self.verdicts[other].keys()
+        return doubt is Doubt.MORE_DETAILS and any(
+            self.matches[one][between].sure and self.matches[other][between].sure
+            for between in self.matches[one].keys() & self.matches[other].keys()
             if between.profile.measures
         )
 
     def merge(self) -> Merging:
-        items = [Item(spelling) for spelling in sorted(self.verdicts, key=self._precedence)]
+        items = [Item(spelling) for spelling in sorted(self.matches, key=self._precedence)]
         # The surest merges first: they hold even if a name also fits other items more loosely.
-        items = self._join(items, lambda verdict: verdict.equivalent)
-        items = self._join(items, lambda verdict: verdict.rule == "identity")
-        items = self._join(items, lambda verdict: True)
+        items = self._join(items, lambda match: match.equivalent)
+        items = self._join(items, lambda match: match.rule == "identity")
+        items = self._join(items, lambda match: True)
         items = self._join_accepted(items)
         names = unique_names([item.head for item in items])
         name_of = {spelling: names[item.head] for item in items for spelling in item.spellings}
@@ -127,22 +113,22 @@ class _Evaluation:
 
     def _precedence(self, spelling: Spelling) -> tuple[int, bool, int, int]:
         """Most picks; then a product with its brand, the name that most others match, the shortest."""
-        matches = [other for other, verdict in self.verdicts[spelling].items() if verdict.matches]
+        matches = [other for other, match in self.matches[spelling].items() if match.sure]
         first = spelling.profile.core[:1]
         lacks_brand = self.rules.kind == "product" and any(
             word in other.profile.core[1:] for word in first for other in matches
         )
         return -spelling.picks, lacks_brand, -len(matches), len(spelling.name)
 
-    def _join(self, items: list[Item], counts: Callable[[Verdict], bool]) -> list[Item]:
+    def _join(self, items: list[Item], counts: Callable[[Match], bool]) -> list[Item]:
         """Each item joins the best of the earlier ones whose most-picked name it matches."""
         item_of = {item.head: item for item in items}
-        fits: dict[Item, dict[Item, Verdict]] = defaultdict(dict)
+        fits: dict[Item, dict[Item, Match]] = defaultdict(dict)
         for item in items:
-            for head, verdict in self.verdicts[item.head].items():
+            for head, match in self.matches[item.head].items():
                 other = item_of.get(head)
-                if other and verdict.matches and counts(verdict) and not self._clash(item, other):
-                    fits[item][other] = verdict
+                if other and match.sure and counts(match) and not self._clash(item, other):
+                    fits[item][other] = match
         # Two models of a line are two products, but two ways to narrow a tip or a place may mean the same.
         lines = self.rules.kind in ("product", "brand")
         torn = {item: self._torn_between(item, list(fit), lines) for item, fit in fits.items()}
@@ -174,8 +160,8 @@ class _Evaluation:
         return torn
 
     def _opposed(self, item: Item, one: Item, other: Item, rivals: bool) -> bool:
-        verdict = self.verdicts[one.head].get(other.head)
-        apart = rivals and not (verdict and verdict.matches)
+        match = self.matches[one.head].get(other.head)
+        apart = rivals and not (match and match.sure)
         profiles = item.head.profile, one.head.profile, other.head.profile
         return (apart and are_rivals(*profiles, self.vocabulary)) or self._clash(one, other)
 
@@ -191,23 +177,23 @@ class _Evaluation:
         return longer or self.rules.kind == "tip" or _side_by_side(one, other)
 
     def _conflict(self, one: Spelling, other: Spelling) -> bool:
-        if other in self.verdicts[one] and len(one.profiles) == len(other.profiles) == 1:
+        if other in self.matches[one] and len(one.profiles) == len(other.profiles) == 1:
             return False
         return any(conflict(a, b, self.vocabulary) for a in one.profiles for b in other.profiles)
 
     def _absorb(self, item: Item, newcomer: Item) -> bool:
         # A name that has the newcomer's own model number comes along with it.
         judged = [newcomer.head, *(spelling for spelling in newcomer.others if spelling.rule != "identity")]
-        verdicts = [self.verdicts[item.head].get(spelling) for spelling in judged]
-        matches = [verdict for verdict in verdicts if verdict and verdict.matches]
+        found = [self.matches[item.head].get(spelling) for spelling in judged]
+        matches = [match for match in found if match and match.sure]
         if (
             len(matches) < len(judged)
             or self.decisions.forbid(item.head, newcomer.head)
             or self._clash(item, newcomer)
         ):
             return False
-        for spelling, verdict in zip(judged, matches, strict=True):
-            spelling.rule, spelling.similarity = verdict.rule, verdict.similarity
+        for spelling, match in zip(judged, matches, strict=True):
+            spelling.rule, spelling.similarity = match.rule, match.similarity
         item.others += newcomer.spellings
         self.decisions.unite(item.head, newcomer.head)
         return True
@@ -240,17 +226,17 @@ class _Evaluation:
         """For each item, the closest of the more-picked items that nothing forbids it to join."""
         earlier: dict[Spelling, Item] = {}
         for item in items:
-            close = [(verdict, earlier[o]) for o, verdict in self.verdicts[item.head].items() if o in earlier]
-            close.sort(key=lambda pair: (not pair[0].matches, -pair[1].head.picks, -pair[0].similarity))
+            close = [(match, earlier[o]) for o, match in self.matches[item.head].items() if o in earlier]
+            close.sort(key=lambda pair: (not pair[0].sure, -pair[1].head.picks, -pair[0].similarity))
             allowed = (
-                (verdict, other)
-                for verdict, other in close
+                (match, other)
+                for match, other in close
                 if not self.decisions.forbid(item.head, other.head)
                 and not any(self._conflict(a, b) for a, b in product(item.spellings, other.spellings))
             )
-            for verdict, other in islice(allowed, _NEAR_MISSES_PER_ITEM):
-                reason = verdict.rule
-                if verdict.matches:
-                    reason = "listed side by side" if self._clash(item, other) else "fits several items"
-                yield NearMiss(name_of[other.head], name_of[item.head], reason, verdict.similarity)
+            for match, other in islice(allowed, _NEAR_MISSES_PER_ITEM):
+                reason = match.rule
+                if match.sure:
+                    reason = Doubt.SIDE_BY_SIDE if self._clash(item, other) else Doubt.FITS_SEVERAL
+                yield NearMiss(name_of[other.head], name_of[item.head], str(reason), match.similarity)
             earlier[item.head] = item

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 Kind = Literal["product", "place", "tip", "brand"]
@@ -44,6 +45,23 @@ class Assignment:
     rule: str
     similarity: float = 1.0
     vague: bool = False
+
+
+class Doubt(StrEnum):
+    """Why two like names are left for a person to decide."""
+
+    SIDE_BY_SIDE = "listed side by side"
+    FITS_SEVERAL = "fits several items"
+    SIMILAR_SPELLING = "similar spelling"
+    SHARED_WORDS = "shared words"
+    WORD_IN_FRONT = "a word in front"
+    WORD_ORDER = "word order"
+    OTHER_TRADE = "different generic words"
+    NAMED_AFTER = "named after it"
+    BRAND_ONLY = "brand only"
+    MORE_DETAILS = "more details"
+    LONGER_MODEL_NAME = "longer model name"
+    ONE_HAS_A_NUMBER = "one has a number"
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """What a name says, worked out once so that comparing two is cheap."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from ranking_pipeline.names.addresses import Address, read_address
+from ranking_pipeline.names.addresses import read_address
 from ranking_pipeline.names.codes import Measure, is_model_number, part_numbers, take_measures
 from ranking_pipeline.names.model import Mention
 from ranking_pipeline.names.rarity import activity, describes, is_rare
@@ -18,123 +18,110 @@ _LONGEST_NAME = 400
 # Shared, since thousands of empty sets would each be a visit for the garbage collector.
 _NOTHING: frozenset[str] = frozenset()
 _ASIDE = re.compile(r"\(([^()]*)\)")
-# The owner in "Hampton by Hilton", or the author after a title.
-_ENDORSEMENT = re.compile(r" by ([^()]+)$")
-# The "Lite" of a maker called Maxi-Lite is no variant.
-_HYPHENATED_START = re.compile(r"^ *[a-z]+-([a-z]+) ")
+# These are read as if in brackets: an owner or author after "by", a legal form such as ", PLLC", and ".io".
+_ADDITION = re.compile(r"(?: by (?=.)|, (?=(?:[a-z]\.?){2,4}$)|(?<=\w\w)\.(?=[a-z]{2}$))([^()]+)$")
 # Of the model numbers in `(DZ201 / DZ401)`, the first is the pick and the rest are alternatives.
 _SEVERAL_MODELS = re.compile(r"([a-z]+-?\d\w+)(?: ?(?:/|,|or) ?[a-z]+-?\d\w+)+")
 _EITHER = re.compile(r"/| or ")
 _CONJUNCTION = re.compile(r"[/&,;:、和与]| and | or | - ")
 
 
-@dataclass(eq=False, slots=True)
 class Profile:
-    sequence: tuple[str, ...]
-    """Every word in order, those in brackets last. Sizes are not words."""
-    words: tuple[str, ...]
-    """The words outside brackets, less fillers."""
-    core: tuple[str, ...]
-    """The words that tell this name from others: not generic, descriptive or in the question."""
-    aside: frozenset[str]
-    """Such words in brackets."""
-    every: frozenset[str]
-    joined: str
-    written: str
-    """The folded name, plurals and all."""
-    pairs: frozenset[str]
-    """Neighbouring words written as one, and sizes without their units: other ways to have a word."""
-    parts: tuple[tuple[str, ...], ...]
-    """The core of each part of `A/B`, and in a tip, of `A and B`."""
-    generic: frozenset[str]
-    variants: frozenset[str]
-    negations: int
-    """Counted, since `Never skip breakfast` is not `Skip breakfast`."""
-    numbers: tuple[str, ...]
-    part_numbers: tuple[str, ...]
-    measures: tuple[Measure, ...]
-    model_name: tuple[str, ...]
-    """A product's core words up to its first model number: `Kodak EasyShare M530`."""
-    initials: frozenset[str]
-    brand: str
-    model: tuple[str, ...]
-    address: Address | None
+    """A name's words, numbers and sizes, with those that its structured fields add."""
+
+    def __init__(self, mention: Mention, vocabulary: Vocabulary) -> None:
+        kind, is_product = vocabulary.kind, vocabulary.kind == "product"
+        self.written = fold(unescaped(mention.name)) if len(mention.name) <= _LONGEST_NAME else ""
+        text = in_figures(self.written)
+        self.brand = ""
+        self.model: tuple[str, ...] = ()
+        self.measures: Sequence[Measure] = ()
+        if is_product:
+            text = self._take_product_fields(text, mention, vocabulary)
+        elif kind == "brand":
+            text = _ADDITION.sub(r" (\1)", text)
+
+        outside, inside = _ASIDE.sub(" ", text), ", ".join(_ASIDE.findall(text))
+        street = read_address(inside, vocabulary) if inside and kind == "place" else None
+        address = _given(mention.address, vocabulary) if kind in ("place", "brand") else ""
+        self.address = read_address(address, vocabulary) if address else street
+        if is_product and (codes := _SEVERAL_MODELS.fullmatch(inside)):
+            inside = codes[1]
+        plain = plain_words(outside)
+        main = _terms(plain, vocabulary)
+        bracketed = terms(inside, vocabulary) if inside and not street else []
+        if not main:
+            main, bracketed = bracketed, []
+
+        # Every word in order, those in brackets last. Sizes are not words.
+        self.sequence = (*main, *bracketed)
+        self.every, self.joined = frozenset(self.sequence), "".join(self.sequence)
+        # Neighbouring words written as one, and sizes without their units, are other ways to have a word.
+        sizes = [f"{size:g}" for size, _ in self.measures]
+        self.pairs = frozenset((*map("".join, pairwise(self.sequence)), *sizes))
+        self.words = tuple([word for word in main if word not in vocabulary.filler] or main)
+        # The words that tell this name from others: outside brackets, inside them, and in each part of `A/B`.
+        self.core = _core(main, vocabulary)
+        self.aside = frozenset(_core(bracketed, vocabulary)) if bracketed else _NOTHING
+        parts = (_CONJUNCTION if kind == "tip" else _EITHER).split(outside)
+        self.parts = (
+            tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (self.core,)
+        )
+        self.generic = self.every & vocabulary.generic or _NOTHING
+        self.variants = self.every & vocabulary.variants or _NOTHING
+        # They are counted, since `Never skip breakfast` is not `Skip breakfast`.
+        self.negations = len(self.every & vocabulary.negations)
+        self.numbers = tuple(dict.fromkeys(filter(has_digit, self.sequence)))
+        self.part_numbers = part_numbers(text, vocabulary) if is_product else ()
+        self.model_name = (
+            _model_name(main, self.core, bracketed, vocabulary) if is_product and self.numbers else ()
+        )
+        self.initials = _NOTHING if is_product else _initials(plain, vocabulary)
+
+    def _take_product_fields(self, text: str, mention: Mention, vocabulary: Vocabulary) -> str:
+        """Note the brand, model and sizes. The text gains the fields' words and loses its sizes."""
+        brand, model, capacity = (
+            _given(each, vocabulary) for each in (mention.brand, mention.model, mention.capacity)
+        )
+        if brand or model:
+            self.brand = "".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
+            self.model = _core(terms(model, vocabulary), vocabulary)
+            text = f"{_unsaid(brand, text)} {text} {_unsaid(model, text)}"
+        if has_digit(text):
+            text, self.measures = take_measures(text, vocabulary)
+        if capacity:
+            # Only the size counts: the "classic" of "64 oz classic jar" makes no other product.
+            rest, sizes = take_measures(capacity, vocabulary)
+            kept = (word for word in terms(rest, vocabulary) if has_digit(word) or word in vocabulary.choices)
+            text, self.measures = f"{text} ({' '.join(kept)})", (*self.measures, *sizes)
+        return text
+
+    def beyond(self, other: "Profile") -> list[str]:
+        """The core words of this name that the other lacks, however they are spaced."""
+        words = [word for word in self.core if word not in other.every and word not in other.pairs]
+        if not other.joined.isascii():
+            words = [word for word in words if not (is_unspaced(word) and word[1:] and word in other.joined)]
+        if words and not self.pairs.isdisjoint(other.every):
+            glued = {
+                word for pair in pairwise(self.sequence) if "".join(pair) in other.every for word in pair
+            }
+            words = [word for word in words if word not in glued]
+        return words
+
+    def word_after(self, word: str) -> str:
+        return next((after for before, after in pairwise(self.sequence) if before == word), "")
 
 
-def profile_of(mention: Mention, vocabulary: Vocabulary) -> Profile:
-    if vocabulary.kind == "product":
-        return _profile(vocabulary, mention.name, mention.brand, mention.model, mention.capacity, "")
-    return _profile(vocabulary, mention.name, "", "", "", mention.address if vocabulary.kind != "tip" else "")
-
-
-@lru_cache(maxsize=4096)
-def _profile(
-    vocabulary: Vocabulary, name: str, brand: str, model: str, capacity: str, address: str
-) -> Profile:
-    text = written = fold(unescaped(name)) if len(name) <= _LONGEST_NAME else ""
-    text = in_figures(text)
-    brand, model, capacity, address = (
-        _given(field, vocabulary) for field in (brand, model, capacity, address)
-    )
-    measures: tuple[Measure, ...] = ()
-    if brand or model:
-        text = f"{_unsaid(brand, text)} {text} {_unsaid(model, text)}"
-    if vocabulary.kind == "product" and has_digit(text):
-        text, measures = take_measures(text, vocabulary)
-    if capacity:
-        # Only the size counts: the "classic" of "64 oz classic jar" makes no other product.
-        rest, sizes = take_measures(capacity, vocabulary)
-        kept = (word for word in terms(rest, vocabulary) if has_digit(word) or word in vocabulary.choices)
-        text, measures = f"{text} ({' '.join(kept)})", measures + sizes
-    if vocabulary.kind == "brand":
-        text = _ENDORSEMENT.sub(r" (\1)", text)
-    outside, inside = _ASIDE.sub(" ", text), ", ".join(_ASIDE.findall(text))
-    if vocabulary.kind == "place" and (street := read_address(inside, vocabulary)):
-        inside = ""
-    else:
-        street = None
-    if vocabulary.kind == "product" and (codes := _SEVERAL_MODELS.fullmatch(inside)):
-        inside = codes[1]
-    main, bracketed = terms(outside, vocabulary), terms(inside, vocabulary) if inside else []
-    if not main:
-        main, bracketed = bracketed, []
-    sequence = (*main, *bracketed)
-    every = frozenset(sequence)
-    numbers = tuple(dict.fromkeys(word for word in sequence if has_digit(word)))
-    parts = (_CONJUNCTION if vocabulary.kind == "tip" else _EITHER).split(outside)
-    core = _core(main, vocabulary)
-    words = tuple(word for word in main if word not in vocabulary.filler) or tuple(main)
-    return Profile(
-        sequence=sequence,
-        words=words,
-        core=core,
-        aside=frozenset(_core(bracketed, vocabulary)) if bracketed else _NOTHING,
-        every=every,
-        joined="".join(sequence),
-        written=written,
-        pairs=frozenset((*map("".join, pairwise(sequence)), *(f"{size:g}" for size, _ in measures))),
-        parts=tuple(_core(terms(part, vocabulary), vocabulary) for part in parts) if parts[1:] else (core,),
-        generic=every & vocabulary.generic or _NOTHING,
-        variants=(every & vocabulary.variants).difference(_HYPHENATED_START.findall(text)) or _NOTHING,
-        negations=len(every & vocabulary.negations),
-        numbers=numbers,
-        part_numbers=part_numbers(text, vocabulary) if vocabulary.kind == "product" else (),
-        measures=measures,
-        model_name=_model_name(main, core, vocabulary) or _bracketed_model(core, bracketed, vocabulary)
-        if numbers and vocabulary.kind == "product"
-        else (),
-        initials=_initials(outside, vocabulary) if vocabulary.kind != "product" else _NOTHING,
-        brand="".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
-        if brand
-        else "",
-        model=_core(terms(model, vocabulary), vocabulary) if model else (),
-        address=read_address(address, vocabulary) if address else street,
-    )
+profile_of = lru_cache(maxsize=4096)(Profile)
 
 
 def terms(folded: str, vocabulary: Vocabulary) -> list[str]:
-    words = plain_words(folded)
-    if not folded.isascii():
+    return _terms(plain_words(folded), vocabulary)
+
+
+def _terms(words: list[str], vocabulary: Vocabulary) -> list[str]:
+    """The words with listed phrases joined, and with Chinese and Japanese cut at listed words."""
+    if not "".join(words).isascii():
         peel, question = vocabulary.phrases.peel, vocabulary.question_text
         if vocabulary.kind == "tip":
             words = [part for word in words for part in vocabulary.phrases.cut(word) if part != "的"]
@@ -173,36 +160,23 @@ def _trade(words: list[str], vocabulary: Vocabulary) -> set[str]:
     return trade
 
 
-def _bracketed_model(core: tuple[str, ...], bracketed: list[str], vocabulary: Vocabulary) -> tuple[str, ...]:
-    """The maker and the model number of `Ninja Foodi (DZ201)`."""
+def _model_name(
+    main: list[str], core: tuple[str, ...], bracketed: list[str], vocabulary: Vocabulary
+) -> tuple[str, ...]:
+    """The core up to its model number, or else the maker and a model number in brackets."""
+    if number := next(filter(has_digit, core), ""):
+        at = main.index(number)
+        names_a_range = "for" in main[:at] or main[at + 1 : at + 2] == ["series"]
+        if number != core[0] and is_model_number(number, vocabulary) and not names_a_range:
+            return core[: core.index(number) + 1]
     codes = [word for word in bracketed if has_digit(word) and is_model_number(word, vocabulary)]
     return (core[0], codes[0]) if core and codes else ()
 
 
-def _model_name(main: list[str], core: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
-    for at, word in enumerate(core):
-        if has_digit(word):
-            position = main.index(word)
-            names_a_range = "for" in main[:position] or main[position + 1 : position + 2] == ["series"]
-            # Digits that more digits follow are the start of a part number.
-            unfinished = word.isdigit() and "".join(main[position + 1 : position + 2]).isdigit()
-            return (
-                core[: at + 1]
-                if at and is_model_number(word, vocabulary) and not (names_a_range or unfinished)
-                else ()
-            )
-    return ()
-
-
-def _initials(text: str, vocabulary: Vocabulary) -> frozenset[str]:
+def _initials(words: list[str], vocabulary: Vocabulary) -> frozenset[str]:
     """With the small words and without: `BOA` and `BA`."""
-    words = plain_words(text)
-    choices = (
-        words,
-        [word for word in words if word not in vocabulary.filler],
-        [w for w in words if len(w) > 3],
-    )
-    return frozenset("".join(word[0] for word in choice) for choice in choices if len(choice) > 1)
+    choices = (words, [w for w in words if w not in vocabulary.filler], [w for w in words if len(w) > 3])
+    return frozenset(["".join([word[0] for word in choice]) for choice in choices if len(choice) > 1])
 
 
 def _asked_in_chinese(word: str, vocabulary: Vocabulary) -> bool:
@@ -211,7 +185,7 @@ def _asked_in_chinese(word: str, vocabulary: Vocabulary) -> bool:
 
 def _given(field: str, vocabulary: Vocabulary) -> str:
     """A structured field, unless the model only filled it with `N/A` or the like."""
-    folded = in_figures(fold(field)).strip()
+    folded = field and in_figures(fold(field)).strip()
     return "" if folded in vocabulary.placeholders or len(field) > _LONGEST_NAME else folded
 
 

@@ -1,70 +1,66 @@
 """When a brand or a place that holds another's name is the same one."""
 
 import re
-from itertools import pairwise
 
+from ranking_pipeline.names.model import Doubt
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.rarity import activity, are_distinctive, is_everyday, is_known, is_rare, is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import is_unspaced
 
-WORD_IN_FRONT, SHARED_WORDS = "a word in front", "shared words"
 _SUBTITLE = re.compile(r":| and the ")
 
 
-def name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> str:
-    """Why the names may be two things, or nothing. `extra` holds the core words that only the longer has."""
-    rare = are_distinctive(short.core, vocabulary.topic_words)
-    own_short, own_long = _own_trade(short, long, vocabulary), _own_trade(long, short, vocabulary)
+def name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> Doubt | None:
+    """Why the names may be two things. `extra` holds the core words that only the longer has."""
     if _named_after(short, long, vocabulary) or _named_after(long, short, vocabulary):
-        return "named after it"
-    if (
-        bool(_SUBTITLE.search(short.written)) != bool(_SUBTITLE.search(long.written))
-        and short.words != long.words
-    ):
-        return SHARED_WORDS
-    extra = [
-        word for word in extra if activity(word) not in map(activity, set(short.words) - set(short.core))
-    ]
+        return Doubt.NAMED_AFTER
+    if short.words == long.words:
+        return None
+    if bool(_SUBTITLE.search(short.written)) != bool(_SUBTITLE.search(long.written)):
+        return Doubt.SHARED_WORDS
+    rare = are_distinctive(short.core, vocabulary.topic_words)
+    other_trade = _own_trade(short, long, vocabulary) and not _share_trade(short, long, vocabulary)
+    # `Painters` is no new word beside `Painting`, and a mistyped trade is none either.
+    trade = set(short.words).difference(short.core)
+    extra = [w for w in extra if not any(activity(w) == activity(each) or is_typo(w, each) for each in trade)]
     if not extra:
         if not rare and (_inverts(short, long) or _inverts(long, short)):
-            return "word order"
-        differ = own_short and own_long and not _share_trade(short, long, vocabulary)
-        return "different generic words" if differ else ""
-    if all(any(is_typo(word, other) for other in own_short) for word in extra) or short.core in long.parts:
-        return ""
-    if (own_short and not (rare and _share_trade(short, long, vocabulary))) or short.aside - long.every:
-        return SHARED_WORDS
-    return _added_words_doubt(short, long, extra, rare, vocabulary)
-
-
-def _added_words_doubt(
-    short: Profile, long: Profile, extra: list[str], rare: bool, vocabulary: Vocabulary
-) -> str:
-    several = len(short.core) > 1
+            return Doubt.WORD_ORDER
+        return Doubt.OTHER_TRADE if other_trade and _own_trade(long, short, vocabulary) else None
+    if short.core in long.parts:
+        return None
+    if other_trade or short.aside - long.every:
+        return Doubt.SHARED_WORDS
     if long.core[0] in extra and not long.core[0].startswith(short.core[0]):
-        # A maker may stand in front of a name, but `New`, `West` or `First` makes another name.
-        if several and rare:
-            return ""
-        maker = _adds_word_in_front(short, long) and not is_everyday(extra[0])
-        return ("" if rare and not is_known(short.core[0]) else WORD_IN_FRONT) if maker else SHARED_WORDS
+        return _doubt_about_front(short, long, rare)
+    # Two things seldom share a rare name, but many share an ordinary or famous one: `Uber Eats`.
+    return None if rare or _adds_little(short, long, extra, vocabulary) else Doubt.SHARED_WORDS
+
+
+def _doubt_about_front(short: Profile, long: Profile, rare: bool) -> Doubt | None:
+    """A maker may stand before a name, as in `Atlassian Jira`, but `New` or `West` makes another name."""
+    first, front = short.core[0], long.core[0]
+    if rare and len(short.core) > 1:
+        return None
+    if is_unspaced(first) and len(long.core) == 1:
+        return Doubt.WORD_IN_FRONT if front[2:] == first else Doubt.SHARED_WORDS
+    if long.core[1:] != short.core or long.word_after(front) != short.words[0] or is_everyday(front):
+        return Doubt.SHARED_WORDS
+    return None if rare and not is_known(first) else Doubt.WORD_IN_FRONT
+
+
+def _adds_little(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> bool:
+    """What may follow even an ordinary name: the topic's common words, an initial, or what an owner sells."""
+    several = len(short.core) > 1
     if is_unspaced(short.core[0]):
-        return "" if several or vocabulary.kind == "place" else SHARED_WORDS
-    # Two firms seldom share a rare name, but many things share an ordinary or famous one: `Uber Eats`.
-    added = [word for word in extra if word not in vocabulary.topic_words and len(word) > several]
-    return (
-        ""
-        if rare or "'s" in short.written[-2:] or not added or (several and _continues_a_list(short, long))
-        else SHARED_WORDS
-    )
-
-
-def _adds_word_in_front(short: Profile, long: Profile) -> bool:
-    """As a maker's name does: `Atlassian Jira`, `阿里钉钉`."""
-    word = short.core[0]
-    if is_unspaced(word) and len(long.core) == 1:
-        return long.core[0][2:] == word
-    return long.core[1:] == short.core and (long.core[0], short.words[0]) in pairwise(long.sequence)
+        return several or vocabulary.kind == "place"
+    if short.written.endswith("'s") or (several and _continues_a_list(short, long)):
+        return True
+    if short.words[-1] not in short.core and long.words[: len(short.words)] == short.words:
+        # The name already ends in its trade, so the rest spells that out: `Ace Auto Glass`.
+        return True
+    return all(word in vocabulary.topic_words or (several and len(word) == 1) for word in extra)
 
 
 def _continues_a_list(short: Profile, long: Profile) -> bool:
@@ -90,13 +86,15 @@ def _share_trade(one: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
 
 def _named_after(place: Profile, other: Profile, vocabulary: Vocabulary) -> bool:
     """A place that already says what it is, and a name that goes on from there: `Hyde Park Hotel`."""
-    if vocabulary.kind != "place" or not place.words:
+    if vocabulary.kind != "place" or not (place.words and other.words):
         return False
-    last = place.words[-1]
+    last, ending = place.words[-1], other.words[-1]
+    if ending in vocabulary.landmarks and ending not in place.joined and other.words[:2] == place.words[:2]:
+        return True
     if last not in vocabulary.landmarks and last not in vocabulary.generic:
         return False
-    after = next((after for word, after in pairwise(other.sequence) if word == last), None)
-    if after is None or after in place.every or after in vocabulary.question or after in vocabulary.filler:
+    after = other.word_after(last)
+    if not after or after in place.every or after in vocabulary.question or after in vocabulary.filler:
         return False
     if last in vocabulary.landmarks:
         return after not in other.aside

@@ -113,7 +113,8 @@ def is_typo(one: str, other: str, alone: bool = False) -> bool:
     # In a short word, or at its end, one letter makes another name.
     if set(one) == set(other) and one[-1] == other[-1]:
         return len(long) >= 5 + (alone and len(short) == len(long))
-    return len(short) >= 6 + alone and one[-2:] == other[-2:]
+    ending = 1 if len(short) > 8 else 2
+    return len(short) >= 6 + alone and one[-ending:] == other[-ending:]
 
 
 def _in_american(word: str) -> str:

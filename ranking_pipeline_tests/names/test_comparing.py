@@ -84,6 +84,9 @@ SAME = {
         JavaScript | JavaScript/TypeScript
         Juniper | Juniper AI
         Juniper | Juniper.io
+        Juniper | Juniper.so
+        Palmer & Reed | Palmer & Reed, P.A.
+        Ace Auto | Ace Auto Glass
         Palmer | Palmer Roofing Co.
         Palmer | Palmer Fence Company
         Palmer | Palmer Landscaping, LLC
@@ -162,6 +165,7 @@ APART = {
         Zorvex Trail 255 GPS Watch | Zorvex Trail 255 Solar GPS Watch
         Zorvex Trail 255 | Zorvex Trail 255 Music GPS Smartwatch
         Zorvex Roadster | Zorvex Roadster Touring
+        Zorvex Talk 9 Pro | Zorvex Talk 9 Pro Fold
         Zorvex Trail 7 | Zorvex Trail 7 Sapphire
         Zorvex Duet (DK301) | Zorvex Duet (DK401)
         Zorvex Stride Two | Zorvex Stride Three
@@ -187,6 +191,7 @@ APART = {
         Hotel Valencia | Hotel Palencia
         Guinea | New Guinea
         Central Park | Central Park Zoo
+        Zorvex Harbour | Zorvex Harbour Bridge
         Hyde Park | Hyde Park Steakhouse
         Brooklyn Bridge | Brooklyn Bridge Park
         Zorvex Hotel | Zorvex Hotel Bar
