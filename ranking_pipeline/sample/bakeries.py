@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, Item, answer, favourites, write_up
+from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, SampleItem, answer, favourites, write_up
 
 ID = "port-wendlow-bakeries"
 TOPIC = {
@@ -23,26 +23,34 @@ FLAGS = [
 _DAY = "2026-02-09"
 _VAGUE, _REPEATS = "sample/elm-mini", "sample/hazel-8b"
 _ITEMS = (
-    Item(
+    SampleItem(
         "Saltcrumb Bakery|Saltcrumb|The Saltcrumb Bakery",
         8,
         "Its seaweed sourdough sells out by ten|The queue along the quay moves fast",
     ),
-    Item("Old Tidemill Bakery|Old Tidemill", 7, "It grinds its own flour|It has baked here for a century"),
-    Item(
+    SampleItem(
+        "Old Tidemill Bakery|Old Tidemill", 7, "It grinds its own flour|It has baked here for a century"
+    ),
+    SampleItem(
         "Rye & Rigging|Rye and Rigging|Rye & Rigging Bakery",
         7,
         "The dark rye keeps for a week|Go for the cardamom buns",
     ),
-    Item(
+    SampleItem(
         "Café Brindille|Cafe Brindille", 6, "The croissants are the flakiest in town|It has a sunny terrace"
     ),
-    Item("The Proving Loft|Proving Loft", 5.8, "You can watch the ovens from your seat|It bakes twice a day"),
-    Item("Lantern Bun Bakery|Lantern Bun", 5, "It opens at four for the fishing boats|The buns come hot"),
-    Item("Gannet Loaf", 4.6, "The pasties are worth the walk"),
-    Item("Ferryside Ovens|Ferry Side Ovens", 4.4, "It is the last stop before the boat|The rolls are cheap"),
-    Item("Moonwharf Patisserie", 3.6, "Its lemon tart has won prizes"),
-    Item("Thistle Crust", 3, "Everything is free of gluten"),
+    SampleItem(
+        "The Proving Loft|Proving Loft", 5.8, "You can watch the ovens from your seat|It bakes twice a day"
+    ),
+    SampleItem(
+        "Lantern Bun Bakery|Lantern Bun", 5, "It opens at four for the fishing boats|The buns come hot"
+    ),
+    SampleItem("Gannet Loaf", 4.6, "The pasties are worth the walk"),
+    SampleItem(
+        "Ferryside Ovens|Ferry Side Ovens", 4.4, "It is the last stop before the boat|The rolls are cheap"
+    ),
+    SampleItem("Moonwharf Patisserie", 3.6, "Its lemon tart has won prizes"),
+    SampleItem("Thistle Crust", 3, "Everything is free of gluten"),
 )
 
 

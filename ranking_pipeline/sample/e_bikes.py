@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, Item, answer, as_json, favourites, lines
+from ranking_pipeline.sample.panel import (
+    MODELS,
+    NOTICE,
+    Answer,
+    SampleItem,
+    answer,
+    as_json,
+    favourites,
+    lines,
+)
 
 ID = "e-bike-brands"
 TOPIC = {
@@ -28,10 +37,10 @@ class _Brand:
     lead_in_chinese: float = 0
     trend: float = 0
 
-    def item(self, language: str) -> Item:
+    def item(self, language: str) -> SampleItem:
         if language == "en":
-            return Item(self.english, self.appeal, trend=self.trend)
-        return Item(self.chinese, self.appeal + self.lead_in_chinese, trend=self.trend)
+            return SampleItem(self.english, self.appeal, trend=self.trend)
+        return SampleItem(self.chinese, self.appeal + self.lead_in_chinese, trend=self.trend)
 
 
 _BRANDS = (

@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, Item, answer, choose, favourites, write_up
+from ranking_pipeline.sample.panel import (
+    MODELS,
+    NOTICE,
+    Answer,
+    SampleItem,
+    answer,
+    choose,
+    favourites,
+    write_up,
+)
 
 ID = "travel-headphones"
 TOPIC = {
@@ -18,49 +27,55 @@ MERGES = [("Norvane Hush 700", "Norvane Hush 700 Pro", "reject", "The Pro is a l
 _DAYS = ("2025-12-08", "2026-01-08", "2026-02-09")
 _REFUSES, _CUT_OFF = "sample/quince-small", "sample/oak-reasoner"
 _ITEMS = (
-    Item(
+    SampleItem(
         "Auralith QN-900X5|Auralith QN900X5|Auralith 900X5|Auralith QN-900X5 Wireless Headphones",
         8.2,
         "It quiets engine noise better than any other|It is light, and runs for 32 hours",
     ),
-    Item(
+    SampleItem(
         "Auralith QN-900X4|Auralith QN900X4",
         6.4,
         "The older pair folds flat and costs a third less|It is nearly as quiet as its successor",
         trend=-1.1,
     ),
-    Item(
+    SampleItem(
         "Norvane Hush 700|Norvane Hush700|NORVANE Hush 700 Headphones",
         8,
         "The pads stay comfortable on an overnight flight|Calls are clear even at a busy gate",
     ),
-    Item("Norvane Hush 700 Pro", 4.8, "It adds a hard case and an airline adapter|The larger cups seal well"),
-    Item(
+    SampleItem(
+        "Norvane Hush 700 Pro", 4.8, "It adds a hard case and an airline adapter|The larger cups seal well"
+    ),
+    SampleItem(
         "Velmora Drift 3|Velmora Drift 3 Wireless|velmora drift 3",
         4.6,
         "One charge lasts 60 hours|An update has much improved its noise cancelling",
         trend=1.7,
     ),
-    Item(
+    SampleItem(
         "Halvik & Ørn H9|Halvik and Orn H9|Halvik & Orn H9",
         6,
         "The metal frame survives being packed badly|Every worn part can be replaced",
     ),
-    Item(
+    SampleItem(
         "Ondelle Aéro Max|Ondelle Aero Max|Ondelle AeroMax",
         5.8,
         "Announcements come through clearly when you want them|It has the richest sound of the group",
     ),
-    Item(
+    SampleItem(
         "Tessaro Cabin Q45|Tessaro Cabin Q-45|Tessaro Q45",
         5.6,
         "It gives most of the quiet for a quarter of the price|It is cheap enough to lose",
     ),
-    Item("Quillon Nightjar 2|Quillon Nightjar II", 4.6, "It is slim enough to sleep in|It weighs only 190 g"),
-    Item("Brumo Skylark ANC|Brumo Sky Lark ANC", 4, "Real buttons work with gloves on|It charges in an hour"),
-    Item("Pellara Roam S2|Pellara Roam S-2", 3.4, "It pairs with two devices at once|The case is tiny"),
-    Item("Kestrova Studio 50", 2.6, "It keeps playing by cable when the battery is flat"),
-    Item("Drennick Voyage One", 2.2, "It comes with a five-year warranty"),
+    SampleItem(
+        "Quillon Nightjar 2|Quillon Nightjar II", 4.6, "It is slim enough to sleep in|It weighs only 190 g"
+    ),
+    SampleItem(
+        "Brumo Skylark ANC|Brumo Sky Lark ANC", 4, "Real buttons work with gloves on|It charges in an hour"
+    ),
+    SampleItem("Pellara Roam S2|Pellara Roam S-2", 3.4, "It pairs with two devices at once|The case is tiny"),
+    SampleItem("Kestrova Studio 50", 2.6, "It keeps playing by cable when the battery is flat"),
+    SampleItem("Drennick Voyage One", 2.2, "It comes with a five-year warranty"),
 )
 
 

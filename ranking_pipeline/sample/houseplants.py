@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, Item, answer, favourites, write_up
+from ranking_pipeline.sample.panel import MODELS, NOTICE, Answer, SampleItem, answer, favourites, write_up
 
 ID = "houseplant-tips"
 TOPIC = {
@@ -17,26 +17,26 @@ TOPIC = {
 _DAY = "2026-02-09"
 _MISTS, _NEVER_MISTS = MODELS[8:11], MODELS[11:13]
 _ITEMS = (
-    Item(
+    SampleItem(
         "Check the soil before watering|Check soil before watering|Always check the soil before watering",
         8.5,
         "More plants drown than dry out|A finger tells you more than a calendar",
     ),
-    Item(
+    SampleItem(
         "Use pots with drainage holes|Use a pot with drainage holes|Use Pots With Drainage Holes",
         7.5,
         "Roots rot in standing water|Spare water needs a way out",
     ),
-    Item(
+    SampleItem(
         "Give bright indirect light|Give bright, indirect light|Give them bright indirect light",
         7,
         "Most of them evolved under trees|Noon sun through glass scorches",
     ),
-    Item("Water less in winter|Water less in the winter", 5.5, "Growth slows when the days are short"),
-    Item("Inspect for pests weekly|Inspect weekly for pests", 5, "A few mites are easy to wash off"),
-    Item("Keep away from radiators|Keep them away from radiators", 4.8, "Hot, dry air browns the tips"),
-    Item("Feed only in the growing season", 4.2, "Unused fertiliser builds up as salt"),
-    Item("Repot when roots circle", 3.8, "One size larger is enough"),
+    SampleItem("Water less in winter|Water less in the winter", 5.5, "Growth slows when the days are short"),
+    SampleItem("Inspect for pests weekly|Inspect weekly for pests", 5, "A few mites are easy to wash off"),
+    SampleItem("Keep away from radiators|Keep them away from radiators", 4.8, "Hot, dry air browns the tips"),
+    SampleItem("Feed only in the growing season", 4.2, "Unused fertiliser builds up as salt"),
+    SampleItem("Repot when roots circle", 3.8, "One size larger is enough"),
 )
 
 

@@ -25,7 +25,7 @@ Answer = dict[str, object]
 
 
 @dataclass(frozen=True)
-class Item:
+class SampleItem:
     """`spellings` and `reasons` are separated by `|`. `trend` is added to `appeal` in each later round."""
 
     spellings: str
@@ -43,15 +43,17 @@ def choose(options: Sequence[Option], *about: object) -> Option:
     return options[int(chance(*about) * len(options))]
 
 
-def favourites(items: Sequence[Item], model: str, round_number: int, count: int) -> list[tuple[str, str]]:
+def favourites(
+    items: Sequence[SampleItem], model: str, round_number: int, count: int
+) -> list[tuple[str, str]]:
     """One model's list in one round, as names with reasons."""
 
-    def liking(item: Item) -> float:
+    def liking(item: SampleItem) -> float:
         name = item.spellings.partition("|")[0]
         taste, whim = 5 * chance(model, name), 1.5 * chance(model, name, round_number)
         return item.appeal + item.trend * round_number + taste + whim
 
-    def entry(item: Item) -> tuple[str, str]:
+    def entry(item: SampleItem) -> tuple[str, str]:
         usual, *others = item.spellings.split("|")
         # The usual spelling has a little over half of the chances.
         name = choose([usual, *[usual] * len(others), *others], model, usual, "spelling")
