@@ -48,6 +48,10 @@ def take_measures(text: str, vocabulary: Vocabulary) -> tuple[str, tuple[Measure
     return text, tuple(measures)
 
 
+def size_alone(measure: Measure) -> str:
+    return f"{measure[0]:g}"
+
+
 def sizes_differ(left: Sequence[Measure], right: Sequence[Measure], rounded: bool) -> bool:
     """Whether, in some dimension, each has a size that the other lacks. If `rounded`, 31.5 is 32."""
     return bool(left and right and _unmatched(left, right, rounded) & _unmatched(right, left, rounded))

@@ -12,7 +12,7 @@ from ranking_pipeline.names.conflicts import (
     share_part_number,
 )
 from ranking_pipeline.names.model import Doubt, MergeRules
-from ranking_pipeline.names.products import names_an_edition, product_doubt
+from ranking_pipeline.names.products import describe_two_things, names_an_edition, product_doubt
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.proper_names import name_doubt
 from ranking_pipeline.names.rarity import is_known, is_rare, is_typo
@@ -60,13 +60,14 @@ def by_length(left: Profile, right: Profile) -> list[Profile]:
 
 
 def _identity(short: Profile, long: Profile, vocabulary: Vocabulary) -> Match | None:
-    if vocabulary.kind == "product" and (
-        _same_fields(short, long)
-        or share_part_number(short, long, vocabulary)
-        or share_model_name(short, long)
-    ):
-        return Match(True, "identity", 1.0, _say_as_much(short, long) and set(short.core) == set(long.core))
-    return None
+    if vocabulary.kind != "product":
+        return None
+    if not (_same_fields(short, long) or share_part_number(short, long, vocabulary)):
+        if not share_model_name(short, long):
+            return None
+        if describe_two_things(short, long):
+            return _doubtful(Doubt.LONGER_MODEL_NAME, short, long)
+    return Match(True, "identity", 1.0, _say_as_much(short, long) and set(short.core) == set(long.core))
 
 
 def _same_fields(one: Profile, other: Profile) -> bool:
@@ -98,7 +99,7 @@ def _likeness(short: Profile, long: Profile, rules: MergeRules, vocabulary: Voca
     if len(missing) > 1 and overlap < rules.overlap:
         return None
     extra = long.beyond(short)
-    typos = [word for word in extra if missing and is_typo(missing[0], word, alone=len(short.core) == 1)]
+    typos = [word for word in extra if missing and is_typo(missing[0], word, alone=len(short.words) == 1)]
     # In a long name one changed word passes the threshold, yet it is the word that tells the two apart.
     swapped = missing and extra and not typos and rules.kind != "tip" and rules.overlap >= MergeRules.overlap
     if overlap >= rules.overlap and not swapped:

@@ -3,7 +3,14 @@
 from itertools import pairwise, takewhile
 
 from ranking_pipeline.names.addresses import addresses_differ
-from ranking_pipeline.names.codes import differ_in_suffix, is_part_number, is_year, occurs, sizes_differ
+from ranking_pipeline.names.codes import (
+    differ_in_suffix,
+    is_part_number,
+    is_year,
+    occurs,
+    size_alone,
+    sizes_differ,
+)
 from ranking_pipeline.names.profile import Profile
 from ranking_pipeline.names.rarity import is_typo
 from ranking_pipeline.names.vocabulary import Vocabulary
@@ -31,9 +38,11 @@ def conflict(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
 
 def share_part_number(left: Profile, right: Profile, vocabulary: Vocabulary) -> bool:
     return any(
-        _has(other, code, vocabulary) and f"{code}series" not in other.pairs
+        f"{code}series" not in other.pairs
+        and (_has(other, code, vocabulary) or _has_stem(other, code, vocabulary))
         for one, other in ((left, right), (right, left))
         for code in one.part_numbers
+        if code[:4] in other.joined
     )
 
 
@@ -55,11 +64,21 @@ def _has(profile: Profile, code: str, vocabulary: Vocabulary) -> bool:
     )
 
 
+def _has_stem(profile: Profile, code: str, vocabulary: Vocabulary) -> bool:
+    """Whether a name has the part number as it was before a shop added the colour, and no other colour."""
+    stems = (code[:-cut] for cut in (1, 2, 3) if code[-cut:] in vocabulary.model_suffixes)
+    return any(
+        occurs(stem, profile.sequence, frozenset())
+        and not any(stem in part[:-1] and not part.endswith(stem) for part in profile.part_numbers)
+        for stem in filter(is_part_number, stems)
+    )
+
+
 def _own_numbers(one: Profile, other: Profile, vocabulary: Vocabulary) -> list[str]:
     """The numbers of one name that the other lacks. `Swift 14` has the 14 of `Swift 14-inch`."""
     own = [code for code in one.numbers if not _has(other, code, vocabulary)]
     if own:
-        shared = {f"{size:g}" for size, _ in other.measures}
+        shared = set(map(size_alone, other.measures))
         shared.update(
             code for code in own if any(code in word and word in one.pairs for word in other.numbers)
         )

@@ -132,6 +132,10 @@ class _Evaluation:
         # Two models of a line are two products, but two ways to narrow a tip or a place may mean the same.
         lines = self.rules.kind in ("product", "brand")
         torn = {item: self._torn_between(item, list(fit), lines) for item, fit in fits.items()}
+        for item in fits if self.rules.kind == "brand" else ():
+            torn[item].update(
+                other for other in fits[item] if self._has_doubtful_rival(item.head, other.head)
+            )
         kept: dict[Item, int] = {}
         for item in items:
             options = [
@@ -158,6 +162,13 @@ class _Evaluation:
                 if opponent := next(opponents, None):
                     torn.update((one, opponent))
         return torn
+
+    def _has_doubtful_rival(self, short: Spelling, long: Spelling) -> bool:
+        """Beside `Google Workspace`, which it only may mean, `Google` does not join `Google Cloud` either."""
+        doubtful = (other for other, match in self.matches[short].items() if match.rule is Doubt.SHARED_WORDS)
+        return any(
+            are_rivals(short.profile, long.profile, other.profile, self.vocabulary) for other in doubtful
+        )
 
     def _opposed(self, item: Item, one: Item, other: Item, rivals: bool) -> bool:
         match = self.matches[one.head].get(other.head)

@@ -64,6 +64,12 @@ def names_an_edition(one: Profile, other: Profile, vocabulary: Vocabulary) -> bo
     return not (says_what or is_rare(after))
 
 
+def describe_two_things(short: Profile, long: Profile) -> bool:
+    """Where two long titles each have words of their own, a short model number is not enough."""
+    own_short, own_long = (set(a.beyond(b)).difference(a.numbers) for a, b in ((short, long), (long, short)))
+    return len(long.core) > LONGEST_MODEL_NAME and bool(own_short and own_long)
+
+
 def only_describes(short: Profile, long: Profile, vocabulary: Vocabulary) -> bool:
     """Whether a name only adds ordinary words that lead up to the sort of thing: `Mint Foam Mattress`."""
     added, last = long.core[len(short.core) :], long.words[-1]

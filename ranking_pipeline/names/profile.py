@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ranking_pipeline.names.addresses import read_address
-from ranking_pipeline.names.codes import Measure, is_model_number, part_numbers, take_measures
+from ranking_pipeline.names.codes import Measure, is_model_number, part_numbers, size_alone, take_measures
 from ranking_pipeline.names.model import Mention
 from ranking_pipeline.names.rarity import activity, describes, is_rare
 from ranking_pipeline.names.spelling import fold
@@ -57,8 +57,7 @@ class Profile:
         self.sequence = (*main, *bracketed)
         self.every, self.joined = frozenset(self.sequence), "".join(self.sequence)
         # Neighbouring words written as one, and sizes without their units, are other ways to have a word.
-        sizes = [f"{size:g}" for size, _ in self.measures]
-        self.pairs = frozenset((*map("".join, pairwise(self.sequence)), *sizes))
+        self.pairs = frozenset((*map("".join, pairwise(self.sequence)), *map(size_alone, self.measures)))
         self.words = tuple([word for word in main if word not in vocabulary.filler] or main)
         # The words that tell this name from others: outside brackets, inside them, and in each part of `A/B`.
         self.core = _core(main, vocabulary)
@@ -167,7 +166,9 @@ def _model_name(
     if number := next(filter(has_digit, core), ""):
         at = main.index(number)
         names_a_range = "for" in main[:at] or main[at + 1 : at + 2] == ["series"]
-        if number != core[0] and is_model_number(number, vocabulary) and not names_a_range:
+        # Digits that more digits follow are the start of a part number.
+        unfinished = number.isdigit() and "".join(main[at + 1 : at + 2]).isdigit()
+        if number != core[0] and is_model_number(number, vocabulary) and not (names_a_range or unfinished):
             return core[: core.index(number) + 1]
     codes = [word for word in bracketed if has_digit(word) and is_model_number(word, vocabulary)]
     return (core[0], codes[0]) if core and codes else ()

@@ -4,7 +4,15 @@ import re
 
 from ranking_pipeline.names.model import Doubt
 from ranking_pipeline.names.profile import Profile
-from ranking_pipeline.names.rarity import activity, are_distinctive, is_everyday, is_known, is_rare, is_typo
+from ranking_pipeline.names.rarity import (
+    activity,
+    are_distinctive,
+    is_everyday,
+    is_known,
+    is_rare,
+    is_typo,
+    is_very_common,
+)
 from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import is_unspaced
 
@@ -30,12 +38,16 @@ def name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Voca
         return Doubt.OTHER_TRADE if other_trade and _own_trade(long, short, vocabulary) else None
     if short.core in long.parts:
         return None
-    if other_trade or short.aside - long.every:
+    own_words = trade.difference(long.every, long.pairs) and not _share_trade(short, long, vocabulary)
+    if (other_trade if rare else own_words) or short.aside - long.every:
         return Doubt.SHARED_WORDS
     if long.core[0] in extra and not long.core[0].startswith(short.core[0]):
         return _doubt_about_front(short, long, rare)
     # Two things seldom share a rare name, but many share an ordinary or famous one: `Uber Eats`.
-    return None if rare or _adds_little(short, long, extra, vocabulary) else Doubt.SHARED_WORDS
+    # Even after a rare name, one everyday word is how makers name their other products: `Zoho Books`.
+    another_product = long.words == (*short.words, extra[0]) and is_everyday(extra[0])
+    same = (rare and not another_product) or _adds_little(short, long, extra, vocabulary)
+    return None if same else Doubt.SHARED_WORDS
 
 
 def _doubt_about_front(short: Profile, long: Profile, rare: bool) -> Doubt | None:
@@ -45,9 +57,9 @@ def _doubt_about_front(short: Profile, long: Profile, rare: bool) -> Doubt | Non
         return None
     if is_unspaced(first) and len(long.core) == 1:
         return Doubt.WORD_IN_FRONT if front[2:] == first else Doubt.SHARED_WORDS
-    if long.core[1:] != short.core or long.word_after(front) != short.words[0] or is_everyday(front):
+    if long.core[1:] != short.core or long.word_after(front) != short.words[0] or is_very_common(front):
         return Doubt.SHARED_WORDS
-    return None if rare and not is_known(first) else Doubt.WORD_IN_FRONT
+    return None if rare and len(short.words) == 1 and not is_known(first) else Doubt.WORD_IN_FRONT
 
 
 def _adds_little(short: Profile, long: Profile, extra: list[str], vocabulary: Vocabulary) -> bool:

@@ -13,7 +13,8 @@ from ranking_pipeline.names.words import is_unspaced
 # These are Zipf frequencies: 3 is one word in a million, and each step up is ten times as common.
 _RARE_BELOW = 3.0
 _KNOWN_FROM = 2.0
-_EVERYDAY_FROM = 5.0
+_EVERYDAY_FROM = 4.5
+_VERY_COMMON_FROM = 5.0
 _WEIGHTLESS_FROM = 6.0
 # A known word is still a misspelling of one that is this much more common: `recieve`.
 _MISSPELLING_GAP = 1.7
@@ -51,6 +52,11 @@ def is_known(word: str) -> bool:
 
 def is_everyday(word: str) -> bool:
     return commonness(word) >= _EVERYDAY_FROM
+
+
+def is_very_common(word: str) -> bool:
+    """Commoner than the name of any firm, `Google` and `Apple` included."""
+    return commonness(word) >= _VERY_COMMON_FROM
 
 
 @lru_cache(maxsize=65536)

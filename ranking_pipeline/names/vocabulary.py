@@ -7,7 +7,6 @@ from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from string import ascii_lowercase
 from typing import Self, get_args
 
 from ranking_pipeline.names.model import Kind, MergeRules
@@ -75,7 +74,7 @@ class Vocabulary:
         self.choices = frozenset[str]().union(*self.alternatives)
         self.placeholders = frozenset(entries("placeholders"))
         self.component_prefixes = tuple(entries("component_prefixes"))
-        self.model_suffixes = frozenset((*entries("model_suffixes"), *ascii_lowercase))
+        self.model_suffixes = frozenset(entries("model_suffixes"))
         self.address_words = Phrases(entries("address_words") + entries("street_types"))
         self.street_types = frozenset(map(self.address_words.term, entries("street_types")))
         self.units = _units(entries("units"))

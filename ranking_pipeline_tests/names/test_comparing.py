@@ -219,6 +219,7 @@ APART = {
         Bank of China | China Bank
         Uber | Uber Eats
         Apple | Apple Music
+        Zorvex | Zorvex Books
         Google | Google Analytics
         Amazon | Amazon Web Services
         Visual Studio | Visual Studio Code

@@ -151,9 +151,9 @@ def test_a_third_spelling_does_not_join_names_listed_side_by_side():
 
 
 def test_one_list_parts_a_firm_from_a_name_that_adds_a_word_of_its_own():
-    assert len(items(lists("Zorvex", "Zorvex Books"), "brand")) == 1
-    assert len(items(lists("Zorvex", "Zorvex, Zorvex Books"), "brand")) == 2
-    assert len(items(lists("Zorvex", "Zorvex Books", "Zorvex Mail"), "brand")) == 3
+    assert len(items(lists("Zorvex", "Zorvex Payroll"), "brand")) == 1
+    assert len(items(lists("Zorvex", "Zorvex, Zorvex Payroll"), "brand")) == 2
+    assert len(items(lists("Zorvex", "Zorvex Payroll", "Zorvex Invoice"), "brand")) == 3
 
 
 def test_a_word_that_many_names_in_the_topic_have_names_nobody():
@@ -161,6 +161,7 @@ def test_a_word_that_many_names_in_the_topic_have_names_nobody():
     assert near(pair, "brand") == [("Palmer", "Palmer Glass", "shared words")]
     others = [Mention("Hudson Glass"), Mention("Lumo Glass")]
     assert items(pair + others, "brand")["Palmer"] == {"Palmer", "Palmer Glass"}
+    assert items([*pair, *others, Mention("Palmer Mail")], "brand")["Palmer"] == {"Palmer"}
 
 
 def test_the_question_says_which_words_are_the_trade_and_the_town():

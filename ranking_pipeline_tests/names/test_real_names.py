@@ -62,11 +62,32 @@ def test_comparing_every_pair_would_give_the_same_items(evaluations, monkeypatch
     assert assignments() == quick
 
 
+def test_spellings_of_one_firm_merge_within_a_topic():
+    named, rules = defaultdict(lambda: defaultdict(set)), {}
+    lines = (SHARED_DATA / "natural" / "firms-and-tools.jsonl").read_bytes().splitlines()
+    for voter, answer in enumerate(map(json.loads, lines)):
+        rules[answer["topic"]] = MergeRules(answer["kind"], answer["question"])
+        for name in answer["expected"]:
+            named[answer["topic"]][name].add(str(voter))
+    same = json.loads((SHARED_DATA / "natural" / "same-firms.json").read_bytes())
+    true = {
+        (topic, *pair) for topic in same for group in same[topic] for pair in combinations(sorted(group), 2)
+    }
+    merged = set()
+    for topic, names in named.items():
+        mentions = [Mention(name, named_by=frozenset(by), picks=len(by)) for name, by in names.items()]
+        assignments = merge_mentions(mentions, rules[topic]).assignments
+        item = {each.mention.name: each.canonical_name for each in assignments if each.rule != "split"}
+        merged |= {(topic, a, b) for a, b in combinations(sorted(item), 2) if item[a] == item[b]}
+    assert len(merged & true) >= 0.95 * len(merged)
+    assert len(merged & true) >= 0.75 * len(true)
+
+
 @pytest.mark.parametrize(
     ("file", "kind", "least_precision", "least_f1"),
     [
         ("abt_buy", "product", 95, 88),
-        ("walmart_amazon", "product", 84.9, 64),
+        ("walmart_amazon", "product", 85, 64),
         ("fodors_zagats", "place", 95, 93),
         ("nsi_brands", "brand", 90, 65),
     ],
