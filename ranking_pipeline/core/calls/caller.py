@@ -24,6 +24,6 @@ class Caller:
     progress: Progress = no_progress
 
 
-# Set by a command that starts several Dagster runs in its own process. It is not part of their configuration,
+# A command sets this for the Dagster runs in its own process. It is not part of their configuration,
 # so that a run repeated from the UI does not inherit a spent budget.
 COMMAND: ContextVar[Caller | None] = ContextVar("command", default=None)

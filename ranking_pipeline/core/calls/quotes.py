@@ -21,9 +21,9 @@ _TYPICAL_REPLY_TOKENS = 1200
 _TYPICAL_SHARE_OF_SEARCH_COST = 0.2
 _SEARCH_FEE_USD = 0.025
 
-# listed: the price that the server last listed.
-# billed: a price that the true one cannot exceed, worked out from the model's last bill.
-# search, excess: what a call with or without search was seen to cost on top of its tokens.
+# listed: The server last listed this price.
+# billed: Going by the model's last bill, its true price cannot exceed this one.
+# search, excess: A call with or without search was seen to cost this much on top of its tokens.
 _Source = Literal["listed", "billed", "search", "excess"]
 
 

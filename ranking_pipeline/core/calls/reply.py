@@ -7,10 +7,10 @@ from typing import Any, Literal
 from ranking_pipeline.core.calls.catalogue import Price
 from ranking_pipeline.core.http import Exchange, amount_at, at, in_brief, is_transient, list_at, text_at
 
-# answered: paid for and final, also if it is a refusal or cut off.
-# transient: worth another try.
-# rejected: the same request would fail again.
-# stop: no call with this key can succeed until a person acts.
+# answered: The reply is paid for and final, even if it is a refusal or cut off.
+# transient: The request is worth another try.
+# rejected: The same request would fail again.
+# stop: No call with this key can succeed until a person acts.
 Outcome = Literal["answered", "transient", "rejected", "stop"]
 
 # With these a gateway says that it lost the reply, which the model may have given and billed.

@@ -27,7 +27,7 @@ _LANGUAGE_PATTERN = r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$"
 Language = Annotated[str, StringConstraints(pattern=_LANGUAGE_PATTERN)]
 Model = TypeVar("Model", bound=BaseModel)
 
-# What the line looks like when a file that was typed by hand does not parse.
+# When a file does not parse, the first pattern that fits the line gives the advice.
 _TYPING_MISTAKES = (
     (r"=\s*[“”‘’„]", 'Use straight quotes ("), not curly ones.'),
     (r"^[^\"'#]*[\xa0\u3000\u200b]", "The line holds a no-break or invisible space: type it again."),

@@ -31,7 +31,7 @@ _BRANCH = re.compile(r" [-–—|] |[(（]")
 
 
 @dataclass(frozen=True)
-class Finding:
+class PlaceVerdict:
     """`details` is Google's own content, which must stay out of the record."""
 
     verdict: str
@@ -55,23 +55,23 @@ async def search(
     )
 
 
-def judge(got: Exchange, name: str, town: str) -> Finding:
+def judge(got: Exchange, name: str, town: str) -> PlaceVerdict:
     if got.failure:
-        return Finding("failed", got.failure)
+        return PlaceVerdict("failed", got.failure)
     if got.status != 200:
-        return Finding("failed", f"error {got.status}: {error_message(got)}")
+        return PlaceVerdict("failed", f"error {got.status}: {error_message(got)}")
     places = list_at(got.value, "places")
     named = [place for place in places if text_at(place, "displayName", "text")]
     if not named and got.value not in ({}, {"places": []}):
-        return Finding("failed", "the reply is not a list of places")
+        return PlaceVerdict("failed", "the reply is not a list of places")
     # An invented name can return some other business.
-    findings = [_finding(place, town) for place in named if _is_called(place, name)]
+    findings = [_verdict_on(place, town) for place in named if _is_called(place, name)]
     return min(
-        findings, key=lambda found: _BEST_FIRST.index(found.verdict), default=Finding("does_not_exist")
+        findings, key=lambda found: _BEST_FIRST.index(found.verdict), default=PlaceVerdict("does_not_exist")
     )
 
 
-def _finding(place: Any, town: str) -> Finding:
+def _verdict_on(place: Any, town: str) -> PlaceVerdict:
     address, status = text_at(place, "formattedAddress"), text_at(place, "businessStatus")
     verdict = _ELSEWHERE.get(whereabouts(address, town) if address else "") or _NOT_OPEN.get(status, "open")
     reviews = amount_at(place, "userRatingCount")
@@ -81,7 +81,7 @@ def _finding(place: Any, town: str) -> Finding:
         "rating": amount_at(place, "rating"),
         "reviews": None if reviews is None else int(reviews),
     }
-    return Finding(verdict, "", text_at(place, "id") or None, details)
+    return PlaceVerdict(verdict, "", text_at(place, "id") or None, details)
 
 
 def _is_called(place: Any, name: str) -> bool:

@@ -24,7 +24,7 @@ from ranking_pipeline.core.runs import Run
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.asking.unscored import worth_paying_for
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
-from ranking_pipeline.panel.places.google import TOWN_UNSURE, Finding, judge, search
+from ranking_pipeline.panel.places.google import TOWN_UNSURE, PlaceVerdict, judge, search
 from ranking_pipeline.panel.plan import PanelPlan, plan_of
 from ranking_pipeline.panel.tables import NORMALISED_NAMES
 from ranking_pipeline.panel.topic import PanelSettings, PanelTopic
@@ -110,7 +110,7 @@ class _Lookup:
     account = "Google Places"
 
     def __init__(self, shared: _Searching, evaluation: str, name: str) -> None:
-        self.shared, self.evaluation, self.name, self.found = shared, evaluation, name, Finding("failed")
+        self.shared, self.evaluation, self.name, self.found = shared, evaluation, name, PlaceVerdict("failed")
 
     def reservation(self) -> Reservation | None:
         gives_up = len(self.shared.failing) >= _GIVE_UP_AFTER and not self.found.problem
