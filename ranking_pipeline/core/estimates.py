@@ -61,8 +61,12 @@ def preview(home: Home, partitions: Collection[str]) -> dict[str, str]:
     """One line for each partition on what its run would ask and cost."""
     wanted = {id_: t for id_, t in load_topics(home).by_id.items() if set(t.partitions) & set(partitions)}
     lines = defaultdict(list)
-    for line in estimate_cost(home, Topics(wanted, {})).lines:
-        lines[line.partition].append(line)
+    try:
+        for line in estimate_cost(home, Topics(wanted, {})).lines:
+            lines[line.partition].append(line)
+    except UserError as error:
+        # A mistake in one key must not keep a schedule from starting the other topics.
+        return dict.fromkeys(partitions, f"No estimate: {error}")
     return {partition: in_one_line(lines[partition]) for partition in partitions}
 
 

@@ -222,7 +222,11 @@ class _Round:
         except Exception as error:
             self.spare.close()
             self._stop(EVERY_ACCOUNT, f"Stopped: {error} Make room if the disk is full. {RESUME}")
-            write()
+            try:
+                write()
+            except UserError:
+                lost = "A reply could not be kept, so the next run pays for it again."
+                self.stops[EVERY_ACCOUNT] = f"Stopped: {error} {lost} Make room if the disk is full."
 
     def _stop(self, account: str, reason: str) -> None:
         if account not in self.stops:

@@ -160,19 +160,22 @@ def test_nothing_is_asked_without_room_for_the_replies(server, call, monkeypatch
     assert server.asked == []
 
 
-def test_the_first_failed_write_stops_the_run_and_its_reply_is_still_kept(home, server, call, monkeypatch):
+@pytest.mark.parametrize(("times", "said"), [(1, "What was paid for is stored"), (2, "could not be kept")])
+def test_the_first_failed_write_stops_the_run_and_is_tried_again(
+    home, server, call, monkeypatch, times, said
+):
     write_settings(home, {"parallel": 1})
-    write, failures = Path.write_bytes, [OSError(errno.ENOSPC, "No space left on device")]
+    write, failures = Path.write_bytes, [OSError(errno.ENOSPC, "No space left on device")] * times
 
-    def fails_once(path, data):
+    def failing(path, data):
         if failures:
             raise failures.pop()
         return write(path, data)
 
-    monkeypatch.setattr(Path, "write_bytes", fails_once)
-    with pytest.raises(Stopped, match="No space left"):
+    monkeypatch.setattr(Path, "write_bytes", failing)
+    with pytest.raises(Stopped, match=f"No space left.*{said}"):
         call(*"abc")
-    assert (server.asked, answers(home), spent(home)) == (["a"], 1, 0.001)
+    assert (server.asked, answers(home), spent(home)) == (["a"], 2 - times, 0.001)
 
 
 def test_nothing_is_paid_for_while_the_caps_are_in_a_misnamed_file(home, server, call):
