@@ -5,6 +5,7 @@ the next one catches up with one run.
 """
 
 from contextlib import suppress
+from typing import Any
 
 import dagster as dg
 
@@ -28,14 +29,8 @@ def _time_of_day() -> ScheduleSettings:
     return ScheduleSettings()
 
 
-def _daily(job: str, schedule: Schedule, time: ScheduleSettings) -> dg.ScheduleDefinition:
-    @dg.schedule(
-        f"0 {time.hour} * * *",
-        name=schedule.name,
-        job=JOBS[job],
-        execution_timezone=time.time_zone,
-        description=schedule.description,
-    )
+def schedule_of(job: str, schedule: Schedule, **timing: Any) -> dg.ScheduleDefinition:
+    @dg.schedule(name=schedule.name, job=JOBS[job], description=schedule.description, **timing)
     def tick(
         context: dg.ScheduleEvaluationContext, options: RunOptions
     ) -> list[dg.RunRequest] | dg.SkipReason:
@@ -52,4 +47,6 @@ def _daily(job: str, schedule: Schedule, time: ScheduleSettings) -> dg.ScheduleD
 
 
 def all_schedules() -> list[dg.ScheduleDefinition]:
-    return [_daily(job.name, job.schedule, _time_of_day()) for job in all_jobs() if job.schedule]
+    time = _time_of_day()
+    daily = {"cron_schedule": f"0 {time.hour} * * *", "execution_timezone": time.time_zone}
+    return [schedule_of(job.name, job.schedule, **daily) for job in all_jobs() if job.schedule]

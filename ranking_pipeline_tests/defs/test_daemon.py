@@ -14,19 +14,18 @@ from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.homes import new_home, ranking
 from ranking_pipeline_tests.panel.asking.setup import write_panel, write_topic
 
-PATIENCE_S = 600
+PATIENCE_S = 400
 # The product's own definitions, with one schedule switched on and its daily tick brought forward.
 DEFINITIONS = """
 import dagster as dg
 from ranking_pipeline.definitions import defs as product
-from ranking_pipeline.defs.resources import RunOptions
+from ranking_pipeline.core.method import method_named
+from ranking_pipeline.defs.schedules import schedule_of
 
-[daily] = [each for each in product.schedules if each.name == "monthly_consensus_topics"]
-
-@dg.schedule("* * * * *", name=daily.name, job=daily.job, default_status=dg.DefaultScheduleStatus.RUNNING)
-def soon(context, options: RunOptions):
-    return daily(context, options=options)
-
+[job] = method_named("consensus").jobs.JOBS
+soon = schedule_of(
+    job.name, job.schedule, cron_schedule="* * * * *", default_status=dg.DefaultScheduleStatus.RUNNING
+)
 defs = dg.Definitions(
     product.assets, [soon], product.sensors, product.jobs, product.resources, product.executor,
     asset_checks=product.asset_checks,
@@ -50,6 +49,7 @@ def test_a_schedule_ticks_the_panel_is_asked_and_the_page_appears(tmp_path):
             deadline = time.monotonic() + PATIENCE_S
             while not page.exists():
                 assert daemon.poll() is None and time.monotonic() < deadline, log.read_text()
+                assert "Traceback" not in log.read_text(), log.read_text()
                 time.sleep(0.2)
         finally:
             os.killpg(daemon.pid, signal.SIGKILL)
