@@ -1,10 +1,12 @@
 """Drawing the site after one new evaluation, as topics and history grow.
 
 Two evaluations of 24 models and 10 entries are scored. Their rows are then copied within the warehouse,
-which is all that the site reads. One topic in ten is a brand index.
+which is all that the site reads. One topic in ten is a brand index. All topics rank the same 25 names, and each
+name has a page in each topic.
 """
 
 import random
+import resource
 import tempfile
 import time
 from importlib.resources import files
@@ -14,12 +16,12 @@ import duckdb
 
 from ranking_pipeline.core.queries import quoted
 from ranking_pipeline.publish.publisher import publish
-from ranking_pipeline.publish.site import build
+from ranking_pipeline.publish.site import build, site_is_behind
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline_tests.benchmarks.timing import report
 from ranking_pipeline_tests.homes import add_answers, new_home, score_and_publish, write_topic
 
-REPEATS = 3
+TOPICS, REPEATS = 1000, 3
 TARGET_GROWTH = 1.5
 COPIED = {
     "topic": "copy",
@@ -74,31 +76,39 @@ def add_evaluations(home, topics, days):
 
 def timed(home):
     wall, cpu = time.perf_counter(), time.process_time()
-    redrawn = sum(row["redrawn"] for row in build(home))
-    return time.perf_counter() - wall, time.process_time() - cpu, redrawn
+    drawn = len(build(home))
+    return time.perf_counter() - wall, time.process_time() - cpu, drawn
 
 
 def measure(folder, topics, lengths):
+    """For each length of history, the seconds to draw what is missing, and then one new evaluation."""
     home, day, seconds = seeded_home(folder, topics), 0, []
     for length in lengths:
         add_evaluations(home, range(topics), range(day, length))
-        wall, cpu, redrawn = timed(home)
+        whole, cpu, drawn = timed(home)
         print(f"{topics} topics, about {topics * length} evaluations")
-        print(f"  every page: {wall:.1f} s ({cpu:.1f} s of CPU), {redrawn} files")
+        print(f"  every page: {whole:.1f} s ({cpu:.1f} s of CPU), {drawn} files")
         runs = []
         for extra in range(length, length + REPEATS):
-            add_evaluations(home, [0], range(extra, extra + 1))
+            add_evaluations(home, [1], range(extra, extra + 1))
             runs.append(timed(home))
         day = length + REPEATS
-        wall, cpu, redrawn = min(runs)
-        print(f"  after one new evaluation: {wall:.2f} s ({cpu:.2f} s of CPU), {redrawn} files")
-        seconds.append(wall)
-    if len(seconds) > 1:
-        growth = seconds[-1] / seconds[0]
-        report("Growth", f"{growth:.2f} times", f"at most {TARGET_GROWTH} times", growth <= TARGET_GROWTH)
+        wall, cpu, drawn = min(runs)
+        print(f"  after one new evaluation: {wall:.2f} s ({cpu:.2f} s of CPU), {drawn} files")
+        seconds.append((whole, wall))
+    start = time.perf_counter()
+    assert not site_is_behind(home)
+    print(f"  asking whether the site is behind: {time.perf_counter() - start:.2f} s")
+    return seconds
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(scratch, "history"), 50, [20, 200])
-        measure(Path(scratch, "topics"), 1000, [1])
+        ((whole, one),) = measure(Path(scratch, "topics"), TOPICS, [1])
+        memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        report(f"Every page of {TOPICS} topics", f"{whole:.0f} s", "under 60 s", whole < 60)
+        report("Peak memory, with the setting up", f"{memory:.1f} GB", "under 2 GB", memory < 2)
+        report("After one new evaluation", f"{one:.2f} s", "under 2 s", one < 2)
+        (_, short), (_, long) = measure(Path(scratch, "history"), 4, [30, 300])
+        growth = long / short
+        report("Ten times the history", f"{growth:.2f} times", f"at most {TARGET_GROWTH} times", growth <= TARGET_GROWTH)
