@@ -111,4 +111,9 @@ if __name__ == "__main__":
         report("After one new evaluation", f"{one:.2f} s", "under 2 s", one < 2)
         (_, short), (_, long) = measure(Path(scratch, "history"), 4, [30, 300])
         growth = long / short
-        report("Ten times the history", f"{growth:.2f} times", f"at most {TARGET_GROWTH} times", growth <= TARGET_GROWTH)
+        report(
+            "Ten times the history",
+            f"{growth:.2f} times",
+            f"at most {TARGET_GROWTH} times",
+            growth <= TARGET_GROWTH,
+        )

@@ -19,6 +19,7 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.method import all_methods
 from ranking_pipeline.core.pages import addresses
+from ranking_pipeline.core.pages.environment import RowEnvironment
 from ranking_pipeline.core.pages.folders import template_loader
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.plain_text import for_terminal
@@ -28,7 +29,7 @@ from ranking_pipeline.core.rounding import rounded
 class Renderer:
     def __init__(self, site: SiteSettings) -> None:
         self.site = site
-        self._site_in: dict[str, dict[str, Any]] = {}
+        self._common = cache(self._common_values)
 
     def draw(self, template: str, path: str, language: str, /, **values: Any) -> dict[str, bytes]:
         with named_on_failure(path):
@@ -44,16 +45,22 @@ class Renderer:
     def _prepare(
         self, template: str, path: str, language: str, values: dict[str, Any]
     ) -> tuple[Template, dict[str, Any]]:
-        root, interface = "../" * path.count("/"), interface_language(language)
-        if interface not in self._site_in:
-            self._site_in[interface] = {
-                key: in_language(value, interface) if isinstance(value, Translated) else value
-                for key, value in self.site
-            }
-        where = {"path": path, "root": root, "general": root + general_folder(interface)}
-        return _environment(interface).get_template(template), values | where | {
-            "site": self._site_in[interface]
+        interface, languages = interface_language(language), tuple(values.get("languages", ()))
+        # Only a general page, which has `languages`, is marked in the masthead.
+        common = self._common(interface, path.count("/"), values["page"] if languages else "", languages)
+        return _environment(interface).get_template(template), values | common | {"path": path}
+
+    def _common_values(
+        self, interface: str, depth: int, page: str, languages: tuple[str, ...]
+    ) -> dict[str, Any]:
+        site = {
+            key: in_language(text, interface) if isinstance(text, Translated) else text
+            for key, text in self.site
         }
+        root = "../" * depth
+        common = {"site": site, "root": root, "general": root + general_folder(interface)}
+        surround = _environment(interface).get_template("surround.html")
+        return common | {"surround": surround.make_module(common | {"page": page, "languages": languages})}
 
 
 @contextmanager
@@ -120,7 +127,7 @@ def wrapped(text: str, columns: int) -> list[str]:
 
 @cache
 def _environment(language: str) -> Environment:
-    environment = Environment(
+    environment = RowEnvironment(
         loader=template_loader(),
         autoescape=True,
         undefined=StrictUndefined,

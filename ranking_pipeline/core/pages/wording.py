@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import cache
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from ranking_pipeline.core.config.translated import is_traditional
 from ranking_pipeline.core.pages.folders import files_named
@@ -26,8 +26,10 @@ class Wording:
 
     def phrase(self, english: str, chinese: str, /, **values: object) -> Markup:
         """The phrases are ours and may hold markup. The values are escaped."""
-        text = Markup(self.in_script(chinese) if self.chinese else english)
-        return text.format(**values) if values else text
+        text = self.in_script(chinese) if self.chinese else english
+        return Markup(
+            text.format_map({key: escape(value) for key, value in values.items()}) if values else text
+        )
 
     def term(self, group: str, code: str) -> Markup:
         """The words for a stored value. One with none is shown as it is, marked as English."""
@@ -46,7 +48,7 @@ class Wording:
     def day(self, when: date | str) -> Markup:
         when = date.fromisoformat(when[:10]) if isinstance(when, str) else when
         text = f"{self.month(when)}{when.day}日" if self.chinese else f"{when.day} {self.month(when)}"
-        return Markup('<time datetime="{:%Y-%m-%d}">{}</time>').format(when, text)
+        return Markup(f'<time datetime="{when:%Y-%m-%d}">{text}</time>')
 
     def month(self, when: date) -> str:
         return f"{when.year}年{when.month}月" if self.chinese else f"{when:%B %Y}"

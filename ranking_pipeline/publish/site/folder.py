@@ -109,7 +109,7 @@ class Draft:
     """A copy of the site that is not the published one, with the paths that were changed in it."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._started_empty = folder, not folder.exists()
         self._written, self._removed, self._folders = set[str](), set[str](), set[str]()
 
     def add(self, files: Files) -> None:
@@ -145,7 +145,8 @@ class Draft:
             file.parent.mkdir(parents=True, exist_ok=True)
             self._folders.add(parent)
         # A file is never written over, since the published site shares it.
-        file.unlink(missing_ok=True)
+        if not self._started_empty:
+            file.unlink(missing_ok=True)
         self._written.add(path)
         return file
 
