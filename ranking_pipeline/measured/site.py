@@ -8,13 +8,14 @@ from typing import cast
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.config.settings import Settings
+from ranking_pipeline.core.config.translated import in_language
 from ranking_pipeline.core.pages.method_pages import MethodPages, RankingPage
 from ranking_pipeline.core.pages.open_data import columns
 from ranking_pipeline.core.pages.reading import Row, grouped, listed, snapshot_tables
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.measured.agents.rules import RULES
-from ranking_pipeline.measured.topic import MeasuredSettings
+from ranking_pipeline.measured.topic import MeasuredSettings, MeasuredTopic
 
 _STAGES = {
     "page_facts": "evaluation_id",
@@ -74,14 +75,16 @@ def _page(ranking: Row, tables: dict[str, list[Row]], states: list[Row]) -> Rank
     ]
     facts, criteria = tables["page_facts"][0], tables["page_criteria"]
     wording = Wording(interface_language(ranking["language"]))
-    texts = [_with_own_labels(text, criteria) for text in tables["page_texts"]]
+    labels = _labels(ranking, [facts["selection_label"], *(row["label"] for row in criteria)], wording)
+    texts = [_with_labels(text, labels) for text in tables["page_texts"]]
     faq = [text for text in texts if text["kind"] == "faq"]
     below = [model for model in tables["distinct_models"] if model["status"] == "below_cut"]
     for_templates = tables | {
         "page_texts": texts,
         "faq": faq,
         "groups": list(grouped(rows, "group_place").values()),
-        "facts": facts,
+        "facts": facts | {"selection_label": labels[facts["selection_label"]]},
+        "page_criteria": [row | {"label": labels[row["label"]]} for row in criteria],
         "why": tables["winner_explanations"][0],
         "shown_name": {row["name"]: shown[row["item_id"]]["name"] for row in tables["measured_scores"]},
         "states": states,
@@ -130,12 +133,18 @@ def _reason(reason: str, wording: Wording) -> str:
     return reason
 
 
-def _with_own_labels(text: Row, criteria: Sequence[Row]) -> Row:
+def _labels(ranking: Row, stored: Sequence[str], wording: Wording) -> dict[str, str]:
+    """Each stored label in the page's language: as the topic gives it, or else in the site's own words."""
+    topic = ranking["topic_file"]
+    measures = [topic.select, *topic.criteria] if isinstance(topic, MeasuredTopic) else []
+    given = {str(each.label): in_language(each.label, ranking["language"]) for each in measures}
+    return {label: wording.measure(given.get(label, label)).striptags() for label in stored}
+
+
+def _with_labels(text: Row, labels: dict[str, str]) -> Row:
     """Stored prose names the criteria in English. It should name them as the table beside it does."""
-    wording, prose = Wording(interface_language(text["language"])), text["text"]
-    for label in (criterion["label"] for criterion in criteria if wording.chinese):
-        prose = prose.replace(label, wording.measure(label).striptags())
-    return text | {"text": prose}
+    stored = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    return text | {"text": re.sub(stored, lambda found: labels[found[0]], text["text"])}
 
 
 def _table(rows: Sequence[Row], facts: Row) -> list[Row]:

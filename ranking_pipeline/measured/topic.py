@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from ranking_pipeline.core.config.settings import Settings
 from ranking_pipeline.core.config.toml import Strict, Text
 from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.config.translated import Translated
 from ranking_pipeline.measured.agents.settings import AgentSettings
 
 MAX_CRITERIA = 12
@@ -20,7 +21,7 @@ class Measure(Strict):
 
     value: Text
     best: Literal["lowest", "highest"]
-    label: str = ""
+    label: Translated = Translated()
 
 
 class Selection(Measure):

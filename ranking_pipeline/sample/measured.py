@@ -113,8 +113,8 @@ def _topic(question: str, where: str, weights: dict[str, int]) -> dict[str, Any]
     return {
         "method": "measured",
         "dataset": DATASET,
-        "category": "Appliances",
-        "notice": NOTICE,
+        "category": {"en": "Appliances", "zh": "家电"},
+        "notice": {"en": NOTICE, "zh": "本示例由模型编写，内容纯属虚构：其中的产品、数据和价格均不真实。"},
         "where": where,
         "question": {"en": question},
         "select": {"value": "score", "top": 10},

@@ -1,8 +1,8 @@
 """Drawing the site after one new evaluation, as topics and history grow.
 
 Two evaluations of 24 models and 10 entries are scored. Their rows are then copied within the warehouse,
-which is all that the site reads. One topic in ten is a brand index. All topics rank the same 25 names, and each
-name has a page in each topic.
+which is all that the site reads. One topic in ten is a brand index. All topics rank the same 25 names, and
+each name has a page in each topic.
 """
 
 import random

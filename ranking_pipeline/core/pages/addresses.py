@@ -1,6 +1,7 @@
 """Where the site's pages are. People link to these addresses, so they must never change."""
 
 import re
+from functools import lru_cache
 
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.pages.reading import Row
@@ -8,6 +9,7 @@ from ranking_pipeline.core.pages.reading import Row
 _LONGEST = 60
 
 
+@lru_cache(maxsize=1 << 12)
 def slug(text: str) -> str:
     """A name for a file. Text that is not safe on every file system gets a hash, which keeps it apart."""
     plain = "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:_LONGEST]

@@ -151,7 +151,11 @@ def _environment(language: str) -> Environment:
         ],
     }
     environment.filters |= {each.__name__: each for each in (fixed, short, percent, anchor, urn, wrapped)}
-    environment.filters |= {"day": wording.day, "month": wording.month, "in_script": wording.in_script}
+    environment.filters |= {
+        "day": lru_cache(1 << 12)(wording.day),
+        "month": wording.month,
+        "in_script": wording.in_script,
+    }
     environment.filters |= {"local": partial(in_language, language=language), "interface": interface_language}
     environment.tests |= {"web_address": is_web_address, "email_address": is_email_address}
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}

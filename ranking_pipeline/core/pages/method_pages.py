@@ -49,9 +49,11 @@ class GeneralFacts:
 
     settings: Settings
     languages: Sequence[str]
-    # By topic.
+    # These three are by topic. The summaries are the method's own.
+    summaries: Mapping[str, Row]
+    category_of: Mapping[str, str]
     notices: Mapping[str, str | Mapping[str, str]]
-    # By the category's name in the warehouse.
+    # Each category's name in each language.
     categories: Mapping[str, Mapping[str, str]]
 
 
@@ -92,7 +94,11 @@ class MethodPages(ABC):
         """What its section of the Methods page is given."""
         return {}
 
-    def general_parts(self, db: DuckDBPyConnection, facts: GeneralFacts) -> Iterable[Part]:
+    def summaries(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Mapping[str, Row]:
+        """By topic, what its general pages need of these rankings. It is kept as JSON until they change."""
+        return {}
+
+    def general_parts(self, facts: GeneralFacts) -> Iterable[Part]:
         """Its pages that belong to no one ranking."""
         return ()
 

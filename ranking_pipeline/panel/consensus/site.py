@@ -1,7 +1,7 @@
 """A consensus ranking's pages."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from duckdb import DuckDBPyConnection
@@ -11,7 +11,7 @@ from ranking_pipeline.core.pages.method_pages import GeneralFacts, RankingPage
 from ranking_pipeline.core.pages.parts import Part
 from ranking_pipeline.core.pages.reading import Row, grouped
 from ranking_pipeline.core.queries import fetch
-from ranking_pipeline.panel.consensus.leaderboard import leaderboard_parts, model_page
+from ranking_pipeline.panel.consensus.leaderboard import leaderboard_parts, model_page, topic_tallies
 from ranking_pipeline.panel.consensus.quality import SLOP_WEIGHTS, TOP
 from ranking_pipeline.panel.places.lookups import place_details
 from ranking_pipeline.panel.rules.flags import items_meant
@@ -55,8 +55,11 @@ class ConsensusPages(PanelPages):
         )
         return page
 
-    def general_parts(self, db: DuckDBPyConnection, facts: GeneralFacts) -> Iterator[Part]:
-        return leaderboard_parts(db, facts)
+    def summaries(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> dict[str, Row]:
+        return topic_tallies(db, rankings)
+
+    def general_parts(self, facts: GeneralFacts) -> Iterator[Part]:
+        return leaderboard_parts(facts)
 
 
 def _places(looked_up: list[Row], tables: Tables) -> dict[str, Row]:

@@ -155,7 +155,7 @@ class _Update:
 
     def _remove_unused(self, before: Manifest, after: Manifest) -> None:
         gone = {path for key in before.keys() - after.keys() for path in before[key]}
-        if unused := gone - {path for key in after.keys() - before.keys() for path in after[key]}:
+        if unused := {path for path in gone if path not in self.drawn}:
             self.draft.remove(unused)
 
     def _draw_missing(self, parts: Mapping[str, Part], known: Manifest) -> Manifest:

@@ -51,7 +51,6 @@ def general_parts(
     categories = _categories(cards)
     standing = [card for card in cards if not card["withdrawn"]]
     changes = _newest_changes(whole)
-    panel_changes = list(grouped(_with_notices(fetch(db, _PANEL_CHANGES), notices), "evaluation_id").values())
     pages: dict[str, Row] = {
         "index.html": {"cards": grouped(cards, "group"), "categories": categories},
         "data.html": {"cards": [card | {"top": None} for card in standing]},
@@ -60,17 +59,17 @@ def general_parts(
         "feed.xml": {"changes": changes},
         "verify.html": {"certificates": overview.certificates, **verify_values(db)},
         "corrections.html": {"corrections": _with_notices(fetch(db, _CORRECTIONS), notices)},
-        "panel-changes.html": {
-            "changes": panel_changes[:LOGGED_CHANGES],
-            "truncated": len(panel_changes) > LOGGED_CHANGES,
-        },
         "methods.html": _methods_values(settings),
     }
     for page, values in pages.items():
         yield from general_page(page, page, languages, **values)
-    facts = GeneralFacts(settings, languages, notices, categories)
+    panel_changes = [summary["panel_changes"] for summary in summaries.values()]
+    yield Part((languages, notices, panel_changes), _draw_panel_changes)
+    category_of = {card["topic"]: card["group"] for card in cards}
     for method in all_methods():
-        yield from method.site.PAGES.general_parts(db, facts)
+        own = {id_: kept for id_, each in summaries.items() if (kept := each["of_methods"].get(method.name))}
+        facts = GeneralFacts(settings, languages, own, category_of, notices, categories)
+        yield from method.site.PAGES.general_parts(facts)
     yield from certificate_parts(home, overview.certificates, standing)
     yield from _name_parts(overview, languages)
     yield Part([_search_entry(card) for card in whole if not card["withdrawn"]], _draw_search_index)
@@ -79,6 +78,21 @@ def general_parts(
 
 def _with_notices(rows: list[Row], notices: Mapping[str, object]) -> list[Row]:
     return [row | {"notice": notices.get(row["topic"], "")} for row in rows]
+
+
+def _draw_panel_changes(
+    db: DuckDBPyConnection, renderer: Renderer, logs: Sequence[tuple[list[str], Row, object]]
+) -> Iterator[Files]:
+    """The view reads all of history, so it is asked only when some topic's summary shows a change."""
+    page = "panel-changes.html"
+    for languages, notices, _ in logs:
+        changes = list(grouped(_with_notices(fetch(db, _PANEL_CHANGES), notices), "evaluation_id").values())
+        values = {"changes": changes[:LOGGED_CHANGES], "truncated": len(changes) > LOGGED_CHANGES}
+        files = Files()
+        for language in languages:
+            path = general_folder(language) + page
+            files |= renderer.draw(page, path, language, page=page, languages=languages, **values)
+        yield files
 
 
 def _categories(cards: Sequence[Row]) -> dict[str, dict[str, str]]:

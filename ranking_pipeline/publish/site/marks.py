@@ -79,6 +79,8 @@ def _panel_marks(ranking: Row, excluded: list[Row]) -> Iterator[Row]:
     yield when | {
         "kind": "panel",
         "event": "panel",
+        "was": [before["weights"], before["normaliser"]],
+        "now": [ranking["weights"], ranking["normaliser"]],
         "added": [model for model in now if model not in then],
         "removed": [model for model in then if model not in now],
         "reweighted": [model for model in now if then.get(model, now[model]) != now[model]],

@@ -22,11 +22,17 @@ LISTED_ON_ITEM_PAGE = 6
 NAME_KEY = "replace(replace(lower(strip_accents(name)), ' ', ''), '-', '')"
 
 _TOPICS = """
-    SELECT topics.*, evaluations, snapshots, decisions, display
+    SELECT topics.*, evaluations, snapshots, removed, decisions, display, coalesce(former, []) AS former_ids
     FROM topics
     JOIN (
-        SELECT topic, count(*) AS evaluations, bit_xor(hash(snapshot_id, sequence, status)) AS snapshots
-        FROM snapshot_status GROUP BY topic
+        SELECT topic, count(*) AS evaluations, bit_xor(hash(snapshot_id, sequence)) AS snapshots
+        FROM all_snapshots GROUP BY topic
+    ) USING (topic)
+    LEFT JOIN (SELECT topic, sum(hash(snapshot_id, cause)) AS removed FROM removals GROUP BY ALL)
+        USING (topic)
+    LEFT JOIN (
+        SELECT topic, list(former_id ORDER BY former_id) AS former FROM former_topic_ids
+        WHERE former_id NOT IN (SELECT topic FROM topics WHERE NOT retired) GROUP BY topic
     ) USING (topic)
     LEFT JOIN (SELECT topic, max(sequence) AS decisions FROM decision_log GROUP BY topic) USING (topic)
     LEFT JOIN (

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from duckdb import DuckDBPyConnection
@@ -40,6 +40,10 @@ _ROWS = """
     LEFT JOIN (FROM shown_intervals WHERE snapshot_id IN ({snapshots})) USING (snapshot_id, members)
     ORDER BY rank, lower(name), name
 """
+_WITH_REMOVALS = """
+    SELECT DISTINCT topic FROM snapshot_status
+    WHERE topic IN ({topics}) AND status IN ('withdrawn', 'withheld')
+"""
 _TAKEN_DOWN = """
     SELECT topic, language, label, evaluated_at, question, cause, correction, why, removed_at
     FROM (SELECT evaluation_id, cause, correction, why, removed_at FROM taken_down WHERE topic IN ({topics}))
@@ -58,6 +62,8 @@ class SiteTopic:
     # By language, oldest first. A language may have only evaluations that were taken down.
     rankings: dict[str, list[Row]]
     taken_down: dict[str, list[Row]]
+    # By method, what it keeps of the topic for its general pages.
+    summaries: dict[str, Row] = field(default_factory=dict)
 
 
 def read_topics(
@@ -69,20 +75,26 @@ def read_topics(
     published = grouped(
         (row | {"rows": rows[row["snapshot_id"]]} for row in evaluations), "topic", "language"
     )
-    down = grouped(fetch(db, _TAKEN_DOWN.format(topics=listed(ids))), "topic", "language")
-    topics = [_topic(home, overview, id_, published, down) for id_ in ids]
-    histories = [history for topic in topics for history in topic.rankings.values() if history]
+    # The view reads every topic's history, so it is asked only when a topic here has something in it.
+    removed = [row["topic"] for row in fetch(db, _WITH_REMOVALS.format(topics=listed(ids)))]
+    down = grouped(
+        fetch(db, _TAKEN_DOWN.format(topics=listed(removed))) if removed else [], "topic", "language"
+    )
+    topics = {id_: _topic(home, overview, id_, published, down) for id_ in ids}
+    histories = [history for topic in topics.values() for history in topic.rankings.values() if history]
     add_marks(db, histories)
     for method, rankings in grouped((row for history in histories for row in history), "method").items():
         pages = method_named(method).site.PAGES
         due = pages.due_on(db, [ranking for ranking in rankings if ranking["is_newest"]])
         noise = pages.noise(db, [ranking["snapshot_id"] for ranking in rankings])
+        for id_, summary in pages.summaries(db, rankings).items():
+            topics[id_].summaries[method] = summary
         for ranking in rankings:
             ranking["due_on"] = due.get(ranking["snapshot_id"])
             ranking["overdue"] = bool(ranking["due_on"]) and ranking["due_on"] < overview.today
             for row in ranking["rows"] if noise else ():
                 row["within_noise"] = noise.get((ranking["snapshot_id"], row["item_id"]))
-    return topics
+    return list(topics.values())
 
 
 def _topic(
@@ -121,6 +133,7 @@ def _topic(
                 "links": _links(ranking["rows"], links),
                 "changing": overview.changing[id_].get(evaluation),
                 "topic_file": file,
+                "former_folders": [addresses.folder_of(each, language) for each in stored["former_ids"]],
             }
         for before, ranking in pairwise([None, *history]):
             assert ranking is not None

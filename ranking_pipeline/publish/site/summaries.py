@@ -1,5 +1,6 @@
 """What the general pages need of a topic. It is kept as JSON, so that an unchanged topic need not be read."""
 
+from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.open_data import columns
 from ranking_pipeline.core.pages.reading import Row
@@ -11,12 +12,16 @@ NAMES_IN_A_CHANGE = 5
 
 
 def summary_of(topic: SiteTopic) -> Row:
-    rows = [row for history in topic.rankings.values() for ranking in history for row in ranking["rows"]]
+    rankings = [ranking for history in topic.rankings.values() for ranking in history]
     return {
         "notice": topic.notice,
         "category": topic.category,
+        "of_methods": topic.summaries,
+        "panel_changes": digest(
+            [mark for each in rankings for mark in each["marks"] if mark["kind"] == "panel"]
+        ),
         "cards": [_card(topic, language) for language in topic.rankings],
-        "name_keys": sorted({row["name_key"] for row in rows}),
+        "name_keys": sorted({row["name_key"] for ranking in rankings for row in ranking["rows"]}),
     }
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import product
 
 from duckdb import DuckDBPyConnection
 
@@ -27,7 +28,7 @@ EVALUATIONS_AT_ONCE = 100
 # Draws some files from what the method read of one evaluation.
 _Drawing = Callable[[Renderer, Row, RankingPage], Files]
 _OF_AN_EVALUATION = ("folder", "snapshot_id", "notice", "category", "languages", "is_newest", "approval")
-_CAN_CHANGE = ("certificates", "links", "changing", "marks")
+_CAN_CHANGE = ("certificates", "links", "changing", "marks", "former_folders")
 
 
 def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
@@ -37,7 +38,7 @@ def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
         for ranking in history:
             previous = ranking["previous"] and ranking["previous"]["snapshot_id"]
             own = [ranking[key] for key in (*_OF_AN_EVALUATION, *_CAN_CHANGE)]
-            ranking["key"] = digest(stored["display"], previous, own)
+            ranking["key"] = digest(stored["display"], overview.files.get(topic.id), previous, own)
     for language, history in topic.rankings.items():
         down = topic.taken_down[language]
         yield from _taken_down_parts(topic, language)
@@ -56,6 +57,7 @@ def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
         for period, rankings in periods:
             yield Part((period, _keys(rankings)), _draw_periods, (period, rankings))
         yield from _item_parts(history, overview)
+        yield from _moved_parts(history)
 
 
 def _keys(rankings: Sequence[Row]) -> list[str]:
@@ -97,6 +99,23 @@ def _taken_down_parts(topic: SiteTopic, language: str) -> Iterator[Part]:
     }
     for page, row in pages.items():
         yield single_page("taken_down.html", f"{folder}/{page}", language, down=row, **shown)
+
+
+def _moved_parts(history: list[Row]) -> Iterator[Part]:
+    """Under each id that a renamed topic once had, its pages lead to the present ones."""
+    newest = history[-1]
+    for folder in newest["former_folders"]:
+        pages = {"index.html", _newest_evidence(newest), *(period["page"] for period, _ in _periods(history))}
+        for ranking in history:
+            pages |= {ranking["page"], ranking["evidence_page"], *(row["page"] for row in ranking["rows"])}
+        for page in sorted(pages):
+            yield single_page(
+                "moved.html", f"{folder}/{page}", newest["language"], target=f"{newest['folder']}/{page}"
+            )
+
+
+def _newest_evidence(ranking: Row) -> str:
+    return f"{method_named(ranking['method']).site.PAGES.evidence_name}.html"
 
 
 def _item_parts(history: list[Row], overview: Overview) -> Iterator[Part]:
@@ -208,15 +227,11 @@ def _current_files(
     )
     require_match(current)
     files = _evaluation_files(renderer, ranking, page, blocks)
-    # These addresses always lead to the newest evaluation.
-    newest = {
-        f"{method_named(ranking['method']).site.PAGES.evidence_name}.html": ranking["evidence_page"],
-        "ranking.csv": f"{ranking['download']}.csv",
-        "ranking.json": f"{ranking['download']}.json",
-    }
-    return (
-        current | files | {f"{folder}/{name}": files[f"{folder}/{dated}"] for name, dated in newest.items()}
-    )
+    # These addresses always hold the newest evaluation.
+    current[f"{folder}/{_newest_evidence(ranking)}"] = files[f"{folder}/{ranking['evidence_page']}"]
+    for each, suffix in product([folder, *ranking["former_folders"]], ["csv", "json"]):
+        current[f"{each}/ranking.{suffix}"] = files[f"{folder}/{ranking['download']}.{suffix}"]
+    return files | current
 
 
 def _item_file(
