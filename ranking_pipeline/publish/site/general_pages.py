@@ -21,7 +21,7 @@ from ranking_pipeline.core.pages.reading import Row, grouped
 from ranking_pipeline.core.pages.wording import interface_language
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.publish.site.certificate_pages import certificate_parts, verify_values
-from ranking_pipeline.publish.site.overview import LISTED_ON_ITEM_PAGE, Overview
+from ranking_pipeline.publish.site.overview import Overview
 
 LOGGED_CHANGES = 500
 FEED_LENGTH = 50
@@ -130,7 +130,7 @@ def _methods_values(settings: Settings) -> Row:
 
 def _name_parts(overview: Overview, languages: Sequence[str]) -> Iterator[Part]:
     for key, shared in overview.shared_names.items():
-        if len(shared["items"]) > LISTED_ON_ITEM_PAGE:
+        if overview.elsewhere("", key) is None:
             items = [[*item, overview.questions[item[0], item[1]]] for item in shared["items"]]
             for language in languages:
                 path = general_folder(language) + addresses.name_page(key)

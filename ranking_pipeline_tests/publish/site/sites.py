@@ -3,13 +3,17 @@
 import csv
 import html
 import json
+import os
 import re
 import shutil
+from pathlib import Path
+from urllib.parse import unquote, urldefrag
 
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.publish.site import build
 
 NOTICE = "Invented for a test & not real."
+TEA, TEA_DAYS = "rankings/tea/en", ["2026-01-05", "2026-01-12", "2026-01-19"]
 HOSTILE = [
     "</script><script>window.ran=1</script>",
     '=HYPERLINK("http://example.invalid","x")',
@@ -48,6 +52,30 @@ def contents(home):
 
 def redrawn(home):
     return {row["path"] for row in build(home) if row["redrawn"]}
+
+
+def item_page(home, folder, name):
+    (page,) = set(re.findall(rf'href="(item-\w+\.html)"[^>]*>{name}<', read(home, f"{folder}/index.html")))
+    return f"{folder}/{page}"
+
+
+def broken_links(home):
+    """Links that lead to no file or anchor of the site, and pages that use an id twice."""
+    site, broken = home.site.resolve(), []
+    pages = {file: file.read_text(encoding="utf-8") for file in site.rglob("*.html")}
+    assert len(pages) > 20
+    for file, page in pages.items():
+        ids = re.findall(r' id="([^"]+)"', page)
+        broken += [file] if len(ids) != len(set(ids)) else []
+        for attribute, address in set(re.findall(r' (href|src|action)="([^"]*)"', page)):
+            if attribute == "href" and address.startswith(("https://", "mailto:")):
+                continue
+            path, fragment = urldefrag(html.unescape(address))
+            target = Path(os.path.normpath(file.parent / unquote(path))) if path else file
+            is_there = target.is_file() and target.is_relative_to(site)
+            if not is_there or (fragment and f' id="{fragment}"' not in pages[target]):
+                broken.append((file, address))
+    return broken
 
 
 def certificate_folder(home, topic):

@@ -1,9 +1,21 @@
+import re
 import shutil
+from datetime import datetime
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ranking_pipeline_tests.publish.site.sites import HOSTILE, certificate_folder, document
+from ranking_pipeline.core import clock
+from ranking_pipeline.publish.site import build
+from ranking_pipeline_tests.publish.site.sites import (
+    HOSTILE,
+    TEA,
+    certificate_folder,
+    copy_of,
+    document,
+    item_page,
+)
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NO_BACKGROUND_NETWORKING = [
@@ -58,7 +70,7 @@ def shown(page):
     return [[row.locator(cell).first.inner_text() for cell in (".rank", ".name", ".score")] for row in rows]
 
 
-def test_each_kind_of_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, drawn, sample_home):
+def test_each_kind_of_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, drawn, teas, sample_home):
     general = ["index", "methods", "zh/methods", "leaderboard", "verify", "data", "panel-changes"]
     own = [
         "rankings/hostile/en/index",
@@ -69,6 +81,7 @@ def test_each_kind_of_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, 
     for home, path in [
         *((drawn, path) for path in general + own),
         *((sample_home, path) for path in sampled),
+        *((teas, path) for path in ["changes", "zh/models/m1", item_page(teas, TEA, "Dunmore")[:-5]]),
     ]:
         visit(page, home, f"{path}.html")
         page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
@@ -115,6 +128,80 @@ def test_sliders_rank_again_as_the_method_would_and_the_state_changes_the_cost(p
     (cents,) = page.get_by_role("combobox").select_option(index=1)
     assert float(cents) != rows[0]["price_cents_per_kwh"]
     expect(cost).to_have_text(f"${rows[0]['kwh_per_year'] * float(cents) * 5 / 100:.2f}")
+
+
+def test_a_readers_choices_are_in_the_address_and_on_paper(page, sample_home):
+    visit(page, sample_home, f"{FRIDGES}/index.html")
+    published = shown(page)
+    page.get_by_role("slider", name="Electricity use").press("Home")
+    page.get_by_role("combobox").select_option(index=1)
+    own, address, cost = shown(page), page.url, page.locator("td[data-kwh]").first.inner_text()
+    assert re.search(r"\?weights=0_\d+&state=CA$", address)
+    page.goto("about:blank")
+    page.goto(address)
+    assert shown(page) == own != published
+    page.emulate_media(media="print")
+    expect(page.locator("td[data-kwh]").first).to_have_text(cost)
+    for words in ("not the published ranking: Electricity use (kWh a year) 0%", "California"):
+        expect(page.locator(".own").get_by_text(words)).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("which is below the cut, would beat every model here")
+    page.emulate_media(media="screen")
+    page.get_by_role("button", name="Reset").click()
+    expect(page).to_have_url(address.partition("?")[0])
+    for mistyped in ("weights=1", "weights=-5_x&state=<b>", "weights=_", "weights=0_0"):
+        page.goto(f"{address.partition('?')[0]}?{mistyped}")
+        assert shown(page) == published, mistyped
+
+
+def test_search_finds_topics_and_items_from_disk_and_keeps_text_as_text(page, teas, drawn):
+    visit(page, teas, "zh/index.html")
+    page.get_by_role("searchbox").fill("ＤＵＮ-more")
+    page.get_by_role("searchbox").press("Enter")
+    results = page.locator("#results a")
+    expect(results).to_have_text(["Dunmore"] * 3)
+    for typed, found in [
+        ("dunmore kettle", ["Dunmore"]),
+        ("茶", ["哪种茶最好？"]),
+        ("nothing", []),
+        ("elv", ["Elvaro"]),
+    ]:
+        page.get_by_role("searchbox").fill(typed)
+        expect(results).to_have_text(found)
+    assert page.url.endswith("search.html?q=elv")
+    results.click()
+    expect(page.locator("h1")).to_have_text("Elvaro")
+    page.goto(f"{(drawn.site / 'search.html').as_uri()}?q=<img src=x")
+    expect(results.first).to_have_text(HOSTILE[3])
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_page_that_nobody_redraws_still_says_that_it_is_overdue(page, teas, tmp_path, monkeypatch):
+    home = copy_of(teas, tmp_path)
+    monkeypatch.setattr(clock, "now", lambda: datetime.fromisoformat("2026-01-20"))
+    build(home)
+    for today, overdue in [("2026-01-26T23:00:00Z", False), ("2026-01-27T01:00:00Z", True)]:
+        page.clock.set_fixed_time(today)
+        visit(page, home, f"{TEA}/index.html")
+        expect(page.get_by_text("Overdue")).to_be_visible(visible=overdue)
+
+
+def test_a_charts_dates_never_overlap(page, sample_home):
+    visit(page, sample_home, "rankings/e-bike-brands/en/index.html")
+    for width in (320, 641, 1200):
+        page.set_viewport_size({"width": width, "height": 740})
+        boxes = [date.bounding_box() for date in page.locator(".chart .date:visible").all()]
+        assert len(boxes) >= 2
+        assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes)), width
+
+
+def test_pages_can_be_read_without_javascript(browser, sample_home):
+    with browser.new_page(java_script_enabled=False, offline=True) as page:
+        visit(page, sample_home, "search.html")
+        page.get_by_role("link", name="listed by category").click()
+        page.locator(f'a[href="{FRIDGES}/index.html"]').click()
+        expect(page.get_by_role("slider")).to_have_count(0)
+        page.locator(".name").first.click()
+        expect(page.get_by_text("Five-year cost:")).to_be_visible()
 
 
 def test_a_certificate_is_found_by_its_number_however_it_is_typed(page, drawn):

@@ -7,9 +7,10 @@ import pytest
 
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.method import method_named
 from ranking_pipeline.panel.places.lookups import look_up_places
 from ranking_pipeline.publish.publisher import publish
-from ranking_pipeline.publish.site import build
+from ranking_pipeline.publish.site import build, site_is_behind
 from ranking_pipeline.publish.site.folder import Draft, SiteFolder
 from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.homes import (
@@ -138,6 +139,7 @@ def test_a_site_that_was_damaged_copied_or_deleted_is_made_whole(home, tmp_path)
     whole = contents(home)
     (home.site / PAGE).write_text("")
     (home.site / "site.css").unlink()
+    assert site_is_behind(home)
     assert {PAGE, "site.css"} <= redrawn(home)
     assert contents(home) == whole
     copied = Home(shutil.copytree(home.root, tmp_path / "with the link followed"))
@@ -166,6 +168,29 @@ def test_a_full_disk_leaves_the_last_site_up(home, monkeypatch):
         build(home, from_scratch=True)
     assert contents(home) == whole
     assert len(list(home.root.glob(".site/*/public"))) == 2
+
+
+def test_a_page_that_cannot_be_drawn_is_named_and_the_last_site_stays_up(home, monkeypatch):
+    def fail(ranking, tables):
+        raise KeyError("a planted fault")
+
+    whole = contents(home)
+    write_topic(home, "brands", method="brand_index", list_size=10, notice="Drawn before the fault.")
+    write_topic(home, "pizza", **PIZZA, notice="A new notice.")
+    publish(home)
+    with monkeypatch.context() as planted:
+        planted.setattr(method_named("consensus").site.PAGES, "page", fail)
+        with pytest.raises(
+            UserError, match=r"rankings/pizza/en/evaluation-2026-01-05.html could not be drawn"
+        ):
+            build(home)
+    assert contents(home) == whole and site_is_behind(home)
+    assert PAGE in redrawn(home) and not site_is_behind(home)
+    published, spare = (
+        {file.relative_to(copy): file.read_bytes() for file in copy.rglob("*.*")}
+        for copy in home.root.glob(".site/*/public")
+    )
+    assert published == spare
 
 
 def test_the_site_is_whole_whichever_step_a_kill_comes_before(tmp_path):

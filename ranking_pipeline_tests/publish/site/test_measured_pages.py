@@ -13,7 +13,7 @@ from ranking_pipeline_tests.homes import add_answers, new_home, score_and_publis
 from ranking_pipeline_tests.measured.agents.players import refresh
 from ranking_pipeline_tests.measured_homes import commit_pages, prepare_certified
 from ranking_pipeline_tests.panel.asking.setup import write_settings, write_toml
-from ranking_pipeline_tests.publish.site.sites import certificate_folder, csv_rows, read, text
+from ranking_pipeline_tests.publish.site.sites import certificate_folder, csv_rows, item_page, read, text
 
 SAMPLE_IMPORTS = Path(__file__).parents[3] / "data" / "imports"
 FOLDER = "rankings/fridges/en"
@@ -49,6 +49,9 @@ def measured(tmp_path_factory):
         "criteria": [energy | {"weight": 70}, {"value": "volume_ft3", "best": "highest", "weight": 30}],
     }
     write_toml(home.topics / "fridges.toml", page)
+    size = {"value": "volume_ft3", "best": "highest", "weight": 100, "label": {"en": "Room", "zh": "空间"}}
+    roomiest = {"en": "What has the most room inside?", "zh": "哪台容积最大？"}
+    write_toml(home.topics / "roomy.toml", page | {"criteria": [size], "question": roomiest})
     write_topic(home, "picks", kind="product", dataset="refrigerators")
     add_answers(home, "picks", {model: ["Corvo CD2200", "Nimbo XY9000"] for model in ("m1", "m2")})
     with ChatServer() as server:
@@ -99,7 +102,31 @@ def test_the_page_says_which_checks_it_had_and_gives_the_verdict(measured):
 def test_a_chinese_page_names_the_criteria_in_chinese(measured):
     page = text(measured, "rankings/fridges/zh/index.html")
     assert "耗电量（千瓦时/年） 容量（立方英尺） 五年电费" in page
-    assert "Electricity" not in page
+    assert not re.search("Electricity|California", page)
+    assert "缺少 kwh_per_year 的数值" in text(measured, "rankings/fridges/zh/listings.html")
+
+
+def test_a_page_names_the_models_that_its_cut_left_out_with_a_higher_score(measured):
+    page = text(measured, "rankings/roomy/en/index.html")
+    assert "Eska EF2500 would come first, with 113.64" in page
+    assert "Models here that it would pass Eska EF2500 113.64 3" in page
+    assert "would come first" not in text(measured, f"{FOLDER}/index.html")
+
+
+def test_a_cost_has_its_kwh_beside_it_and_one_criterion_has_no_slider(measured):
+    assert "100.00 22 400 $320.00" in text(measured, "rankings/roomy/en/index.html")
+    assert "空间 耗电量（千瓦时/年） 五年电费" in text(measured, "rankings/roomy/zh/index.html")
+    sliders = [
+        read(measured, f"rankings/{id_}/en/index.html").count('type="range"') for id_ in ("roomy", "fridges")
+    ]
+    assert sliders == [0, 2]
+    item = text(measured, item_page(measured, FOLDER, "Acme AB1800"))
+    assert "300 kWh a year × 16.00 cents × 5 = $240.00" in item and "Zenda ZZ1800 · 7003" in item
+
+
+def test_wildcards_are_explained_where_a_model_number_has_one(measured, sample_home):
+    assert "* and # (and" in text(sample_home, "rankings/sample-mini-fridges/en/index.html")
+    assert "* and # (and" not in text(measured, f"{FOLDER}/index.html")
 
 
 def test_a_measured_certificate_has_its_points_and_records(measured):

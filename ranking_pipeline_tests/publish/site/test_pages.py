@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 from html import unescape
-from urllib.parse import unquote, urldefrag
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +13,7 @@ from ranking_pipeline_tests.homes import COMMAND, PIZZERIAS, answer_text
 from ranking_pipeline_tests.publish.site.sites import (
     HOSTILE,
     NOTICE,
+    broken_links,
     certificate_folder,
     contents,
     csv_rows,
@@ -93,19 +93,7 @@ def test_a_certificate_gives_the_frozen_score_and_its_bundle_verifies(drawn, tmp
 
 @pytest.mark.parametrize("fixture", ["drawn", "sample_home"])
 def test_every_link_within_the_site_leads_somewhere(fixture, request):
-    home = request.getfixturevalue(fixture)
-    pages = {file.resolve(): file.read_text(encoding="utf-8") for file in home.site.rglob("*.html")}
-    assert len(pages) > 20
-    for file, page in pages.items():
-        ids = re.findall(r' id="([^"]+)"', page)
-        assert len(ids) == len(set(ids)), file
-        for attribute, address in set(re.findall(r' (href|src)="([^"]*)"', page)):
-            if attribute == "href" and address.startswith(("https://", "mailto:")):
-                continue
-            path, fragment = urldefrag(unescape(address))
-            target = (file.parent / unquote(path)).resolve() if path else file
-            assert target.is_file() and target.is_relative_to(home.site.resolve()), (file, address)
-            assert not fragment or f' id="{fragment}"' in pages[target], (file, address)
+    assert broken_links(request.getfixturevalue(fixture)) == []
 
 
 def test_the_editor_and_the_contact_are_on_every_page(drawn):
