@@ -81,8 +81,10 @@ def _typed_listings(catalogue: ProductCatalogue) -> duckdb.DuckDBPyConnection:
         # A header's key holds only letters, digits and underscores, so it is safe inside quotes.
         return f"any_value({part}) FILTER (header = '{product_list.headers.get(name, '')}')"
 
+    numbers = catalogue.dataset.numbers
+    types = {name: "DOUBLE" if name in numbers else "TEXT COLLATE NOCASE" for name in catalogue.columns}
     values = [
-        cell(name, "number") if name in catalogue.dataset.numbers else f"coalesce({cell(name)}, '')"
+        cell(name, "number") if name in numbers else f"coalesce({cell(name)}, '')"
         for name in catalogue.dataset.columns
     ]
     database.register("raw_listings", catalogue.raw_listings().select("line", "cells").__arrow_c_stream__())
@@ -93,7 +95,7 @@ def _typed_listings(catalogue: ProductCatalogue) -> duckdb.DuckDBPyConnection:
     database.execute(
         _sql(
             "audit_listings.sql",
-            column_definitions=catalogue.column_definitions,
+            column_definitions=", ".join(f'"{name}" {type_}' for name, type_ in types.items()),
             record_id=cell(":record_id"),
             brand=cell(":brand"),
             model_number=cell(":model_number"),

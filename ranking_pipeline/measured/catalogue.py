@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import duckdb
@@ -12,7 +12,7 @@ import polars as pl
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.measured.datasets import KWH, NAME_COLUMNS, Dataset
-from ranking_pipeline.measured.expressions import ExpressionError, as_sql, columns_used, sandbox
+from ranking_pipeline.measured.expressions import ExpressionError, as_sql, columns_used, shared_sandbox
 from ranking_pipeline.measured.rules.models import range_fault
 from ranking_pipeline.measured.sources.energy_star import ProductList, read_product_list, require_whole_ids
 from ranking_pipeline.measured.tables import RAW_LISTINGS
@@ -28,7 +28,6 @@ class ProductCatalogue:
         self.dataset = dataset
         self.product_list = product_list
         self.products = {each.listing.line: each for each in product_list.products if each.sold_in_us}
-        self._database = sandbox()
         rows = [
             {"_line": line, "brand": each.listing.brand, "model_number": each.listing.model_number}
             | each.numbers
@@ -36,21 +35,13 @@ class ProductCatalogue:
             for line, each in self.products.items()
         ]
         types = {name: pl.Float64 if name in dataset.numbers else pl.String for name in self.columns}
-        given = pl.DataFrame(rows, schema={"_line": pl.Int64, **types})
-        self._database.register("given", given.__arrow_c_stream__())
-        self._database.execute(f"CREATE TABLE listings (_line BIGINT, {self.column_definitions})")
-        self._database.execute("INSERT INTO listings FROM given")
+        self._listings = pl.DataFrame(rows, schema={"_line": pl.Int64, **types})
+        # The pages of one list share most of their expressions.
+        self._evaluate = cache(self._evaluate_anew)
 
     @property
     def columns(self) -> list[str]:
         return [*NAME_COLUMNS, *self.dataset.columns]
-
-    @property
-    def column_definitions(self) -> str:
-        numbers = self.dataset.numbers
-        return ", ".join(
-            f'"{name}" {"DOUBLE" if name in numbers else "TEXT COLLATE NOCASE"}' for name in self.columns
-        )
 
     def conditions(self, expression: str) -> dict[int, bool | None]:
         return self._evaluate(expression, "true or false", bool)
@@ -112,14 +103,16 @@ class ProductCatalogue:
             for each in self.product_list.products
         )
 
-    def _evaluate(self, expression: str, wanted: str, kind: Any) -> dict[int, Any]:
-        columns_used(expression, self.columns)
+    def _evaluate_anew(self, expression: str, wanted: str, kind: Any) -> dict[int, Any]:
+        listings = self._listings.select("_line", *columns_used(expression, self.columns))
+        typed = (
+            f'"{name}" COLLATE NOCASE AS "{name}"' if dtype == pl.String else f'"{name}"'
+            for name, dtype in listings.schema.items()
+        )
+        query = f"SELECT _line, {as_sql(expression)} FROM (SELECT {', '.join(typed)} FROM listings)"
         try:
-            rows = (
-                self._database.cursor()
-                .execute(f"SELECT _line, {as_sql(expression)} FROM listings")
-                .fetchall()
-            )
+            with shared_sandbox().cursor() as cursor:
+                rows = cursor.register("listings", listings.__arrow_c_stream__()).execute(query).fetchall()
         except duckdb.Error as error:
             raise ExpressionError(expression, str(error).partition("\n")[0]) from error
         found = next((value for _, value in rows if value is not None), None)

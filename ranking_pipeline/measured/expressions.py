@@ -110,14 +110,15 @@ def _checked_columns(expression: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1)
-def _parser() -> duckdb.DuckDBPyConnection:
+def shared_sandbox() -> duckdb.DuckDBPyConnection:
+    """Opening a database is slow, so work that creates no table uses a cursor of this one."""
     return sandbox()
 
 
 def _parsed(sql: str, expression: str) -> Node:
     query = "SELECT json_serialize_sql(?, skip_null := true, skip_empty := true)"
     try:
-        tree = json.loads(_parser().cursor().execute(query, [f"SELECT {sql}"]).fetchall()[0][0])
+        tree = json.loads(shared_sandbox().cursor().execute(query, [f"SELECT {sql}"]).fetchall()[0][0])
     except RecursionError:
         raise ExpressionError(expression, "it is nested too deeply") from None
     except duckdb.Error:

@@ -30,10 +30,12 @@ WITH spelled AS (
             THEN translate(text, ',. ''’', '.')
         WHEN regexp_full_match(text, '[+-]?(\d*|\d{1,3}([, ''’]\d{3})+)(\.\d*)?([eE][+-]?\d+)?')
             THEN translate(text, ', ''’', '')
-    END AS DOUBLE) AS number
+    END AS DOUBLE) AS value
     FROM spelled, spelling
 )
-SELECT cell, CASE WHEN isfinite(number) THEN number + 0 END AS number FROM parsed;
+SELECT cell, CASE WHEN isfinite(value) THEN value + 0 END AS number,
+    coalesce(number::TEXT, nfc_normalize(lower(cell))) AS meaning
+FROM parsed;
 
 CREATE MACRO to_12_digits(number) AS CASE WHEN isfinite(number) THEN printf('%.11e', number)::DOUBLE END;
 
@@ -50,19 +52,20 @@ CREATE MACRO listing_name(brand, number) AS CASE
     ELSE trim(brand || ' ' || number)
 END;
 
-CREATE TABLE listings (_record_id TEXT, _model TEXT, $column_definitions);
+CREATE TABLE listings (_record_id TEXT, _model HUGEINT, _name TEXT, $column_definitions);
 
 INSERT INTO listings
-SELECT
-    plain_id(tidy($record_id)),
-    md5(coalesce(list_sort(
-        list(header || '=' || coalesce(number::TEXT, nfc_normalize(lower(cell)))) FILTER (header IN (FROM reported))
-    )::TEXT, '')),
-    tidy($brand),
-    regexp_replace(tidy($model_number), '^(\d{4,})\.0$$', '\1'),
-    $column_values
-FROM cells JOIN meanings USING (cell)
-GROUP BY line
-HAVING regexp_matches($markets, '(?i)(^|[,;])\s*(united states|usa?)\s*([,;]|$$)');
+WITH typed AS (
+    SELECT
+        plain_id(tidy($record_id)) AS record_id,
+        coalesce(sum(hash(header || '=' || meaning)) FILTER (header IN (FROM reported)), 0) AS model,
+        tidy($brand) AS brand,
+        regexp_replace(tidy($model_number), '^(\d{4,})\.0$$', '\1') AS model_number,
+        $column_values
+    FROM cells JOIN meanings USING (cell)
+    GROUP BY line
+    HAVING regexp_matches($markets, '(?i)(^|[,;])\s*(united states|usa?)\s*([,;]|$$)')
+)
+SELECT record_id, model, listing_name(brand, model_number), * EXCLUDE (record_id, model) FROM typed;
 
 DROP TABLE cells;

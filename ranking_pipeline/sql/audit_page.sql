@@ -3,7 +3,7 @@
 -- The selection number is measure 0, with no weight; the criteria follow. A page that selects by its score has
 -- the same selection number for every model, so that all are scored against each other, and is cut by rank.
 WITH passing AS (
-    SELECT *, listing_name(brand COLLATE C, model_number COLLATE C) COLLATE C AS _name FROM listings WHERE $filter
+    FROM listings WHERE $filter
 ), models AS (
     SELECT
         _model AS model,

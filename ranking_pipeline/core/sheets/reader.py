@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from ranking_pipeline.core.errors import UserError
@@ -125,7 +126,8 @@ def _sheet(
                 f"{source}, line {line}: looks like a row of the table, but is above its header "
                 f"(line {header_line}). Move it below the header, or remove it."
             )
-    rows = []
+    # Most cells of a long list are repeats, so each is tidied only once.
+    rows, value = [], cache(_value)
     for line, cells in lines[position + 1 :]:
         if fit and any(map(trimmed, cells[len(keys) :])):
             raise UserError(
@@ -135,7 +137,7 @@ def _sheet(
         # Files that were joined repeat their header.
         if not all(header_key(cell) == key for cell, key in zip(cells, keys, strict=False)):
             padded = zip(keys, [*cells, *[""] * len(keys)], strict=False)
-            rows.append(Row(line, {k: cell if k in verbatim else _value(cell) for k, cell in padded if k}))
+            rows.append(Row(line, {k: cell if k in verbatim else value(cell) for k, cell in padded if k}))
     return Sheet(header, header_line, rows, separator)
 
 
