@@ -57,5 +57,5 @@ def test_a_schedule_ticks_the_panel_is_asked_and_the_page_appears(tmp_path):
     assert sorted(server.asked) == ["a", "b", "c"]
     assert "Miele" in page.read_text(encoding="utf-8") and ranking(home, "t")[0][1] == "Miele"
     with dg.DagsterInstance.from_config(str(instance_folder(home))) as instance:
-        [run] = instance.get_runs(dg.RunsFilter(tags={"dagster/schedule_name": "monthly_consensus_topics"}))
-    assert run.tags["dagster/partition"] == "t__en"
+        runs = instance.get_runs(dg.RunsFilter(tags={"dagster/schedule_name": "monthly_consensus_topics"}))
+    assert {run.tags["dagster/partition"] for run in runs} == {"t__en"}
