@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import Any
 
 from duckdb import DuckDBPyConnection
 
@@ -22,6 +23,7 @@ _UNPUBLISHED = """
     ORDER BY evaluation_id
 """
 _TAKEN_DOWN = "FROM ranking_status WHERE topic IN ({topics}) AND state IN ('fallback', 'withdrawn')"
+_ANY_REMOVALS = "FROM removals UNION ALL BY NAME FROM excluded_answers LIMIT 1"
 _RANKINGS = (
     "FROM current_rankings WHERE topic IN ({topics}) ORDER BY topic, language, rank, lower(name), name"
 )
@@ -44,14 +46,14 @@ def print_rankings(
     """The topics for which there was anything to print."""
     listed = _listed(topics)
     with open_warehouse(home) as db:
-        rows, taken_down, unpublished = (
-            [
-                row
-                for row in fetch(db, query.format(topics=listed))
-                if row["language"].lower() == (language or row["language"]).lower()
-            ]
-            for query in (_RANKINGS, _TAKEN_DOWN, _UNPUBLISHED)
-        )
+
+        def rows_of(query: str) -> list[dict[str, Any]]:
+            found = fetch(db, query.format(topics=listed))
+            return [row for row in found if not language or row["language"].lower() == language.lower()]
+
+        rows, unpublished = rows_of(_RANKINGS), rows_of(_UNPUBLISHED)
+        # This is the slowest query, and most homes can do without it.
+        taken_down = rows_of(_TAKEN_DOWN) if fetch(db, _ANY_REMOVALS) else []
         previous = _previous_ranks(db, listed)
         for partition, ranking in groupby(rows, key=lambda row: (row["topic"], row["language"])):
             _print_ranking(db, list(ranking), previous.get(partition), top)

@@ -2,11 +2,12 @@ CREATE VIEW all_snapshots AS
 {{snapshot_tables}};
 COMMENT ON VIEW all_snapshots IS 'One row per snapshot of any method, as it is stored.';
 
+-- The windows name the topic, so that DuckDB applies a query's filter on it before them.
 CREATE VIEW snapshot_status AS
 WITH judged AS (
     SELECT
         * EXCLUDE (settings, evidence_files, stage_files),
-        sequence = max(sequence) OVER (PARTITION BY evaluation_id) AS is_current,
+        sequence = max(sequence) OVER (PARTITION BY topic, evaluation_id) AS is_current,
         -- A day's grace allows for time zones and for clocks that are slightly off.
         evaluated_at > committed_at + INTERVAL 1 DAY AS misdated,
         passed AND NOT misdated
@@ -32,7 +33,7 @@ SELECT
         ELSE 'superseded'
     END AS status
 FROM judged
-WINDOW evaluation AS (PARTITION BY evaluation_id);
+WINDOW evaluation AS (PARTITION BY topic, evaluation_id);
 COMMENT ON VIEW snapshot_status IS
     'One row per snapshot of any method: published, waiting, refused (with its problems), superseded, withdrawn (its evaluation is excluded) or withheld (it holds something that a person removed).';
 
