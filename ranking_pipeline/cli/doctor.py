@@ -1,6 +1,7 @@
 """Finds what would keep a run from working, with free requests only."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -86,8 +87,17 @@ def _server_notes(home: Home, settings: Settings, models: Sequence[tuple[str, Ch
                 f"{account.endpoint.base_url} seems to be Ollama, which cuts a prompt that overflows its "
                 "context. A reply that shows the cut is not used. Set OLLAMA_CONTEXT_LENGTH=16384.",
             )
+    unpriced = defaultdict[str, dict[str, None]](dict)
     for where, model in models:
-        yield from _model_notes(where, model, accounts.of(model), prices)
+        yield from _model_notes(where, model, account := accounts.of(model))
+        if account.key and account.catalogue.listing.reached and not prices.price(model, account):
+            unpriced[where][model.id] = None
+    for where, ids in unpriced.items():
+        yield Note(
+            "warning",
+            f"{where}: no price is known for {', '.join(ids)}. The caps go by what replies say, or else by "
+            "unpriced_usd_per_million_tokens. Set usd_per_million_tokens = [input, output].",
+        )
 
 
 def _listing_note(account: Account) -> Note:
@@ -112,7 +122,7 @@ def _refused(account: Account) -> Note:
     return Note("problem", f"{url} refuses the key. Put a valid one in {variable}.")
 
 
-def _model_notes(where: str, model: ChatModel, account: Account, prices: Prices) -> Iterator[Note]:
+def _model_notes(where: str, model: ChatModel, account: Account) -> Iterator[Note]:
     offer, listed = account.catalogue.offer(model), list(account.catalogue.entries)
     if listed and not offer.listed:
         level: Literal["problem", "warning"] = "problem" if account.catalogue.is_whole else "warning"
@@ -121,12 +131,6 @@ def _model_notes(where: str, model: ChatModel, account: Account, prices: Prices)
     elif offer.expires:
         yield Note(
             "warning", f"{where}: '{model.id}' will be retired on {offer.expires}. Choose its successor."
-        )
-    elif account.key and account.catalogue.listing.reached and not prices.price(model, account):
-        yield Note(
-            "warning",
-            f"{where}: '{model.id}' has no price, so the caps go by what its replies say, or else by "
-            "unpriced_usd_per_million_tokens. Set usd_per_million_tokens = [input, output].",
         )
     if model.max_tokens and offer.context_tokens and model.max_tokens >= offer.context_tokens:
         context = f"the context of '{model.id}' is {offer.context_tokens:,} tokens, prompt included"

@@ -88,7 +88,7 @@ class Prices:
         if searches or not price:
             known_part = tokens if price else billed.request if billed else self.spending.unpriced_call_usd
             trial = known_part + (self.spending.search_call_usd if searches else 0)
-        likely = None
+        likely = billed.request if billed else None
         if price:
             likely = price.of(prompt / _BYTES_PER_TOKEN, min(_TYPICAL_REPLY_TOKENS, completion))
             likely += search * _TYPICAL_SHARE_OF_SEARCH_COST
