@@ -1,19 +1,21 @@
 """The entries in a JSON value: of the schema that we ask for, or of the shapes that models give instead."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ranking_pipeline.answers import wording
 from ranking_pipeline.answers.entries import Entry
 from ranking_pipeline.answers.json_values import json_values
-from ranking_pipeline.answers.lines import Line
-from ranking_pipeline.answers.markers import number_in, split_marker
-from ranking_pipeline.answers.reply import MAX_DEPTH, one_line, visible_text
-from ranking_pipeline.answers.text_entries import text_entries
-from ranking_pipeline.answers.titles import is_phrase, title_of
+from ranking_pipeline.answers.markers import marker_at, number_in
+from ranking_pipeline.answers.reply import MAX_DEPTH, one_line
+from ranking_pipeline.answers.spans import BRACKET, FULL_STOP, PLACEHOLDER, QUOTED, segments_of, trimmed
+from ranking_pipeline.answers.words import has_cue, word_lists
 
+TextReader = Callable[[str], list[Entry]]
+
+_RANK_KEY = re.compile(r"rank(?:ing)?|position|order|no\.?|number|#|排名|名次|序号|排序")
+_GROUPING_KEY = re.compile(r"category|need|priority|scenario|goal|situation|budget|award|类别|需求|场景|预算")
 _LIST_KEY = re.compile(
     r"items|rank|result|recommend|list|pick|entries|answer|top|best|排名|排行|推荐|榜|列表|结果"
 )
@@ -47,7 +49,7 @@ _KEYS = {
 }
 
 
-def json_entries(value: object, depth: int = 0) -> list[Entry]:
+def json_entries(value: object, read_text: TextReader, depth: int = 0) -> list[Entry]:
     if isinstance(value, list):
         return _ranked([_entry(item) for item in _ungrouped(value)])
     if not isinstance(value, dict) or depth > MAX_DEPTH:
@@ -63,21 +65,15 @@ def json_entries(value: object, depth: int = 0) -> list[Entry]:
     for key in sorted(keys, key=lambda key: not _LIST_KEY.search(key)):
         inner = fields[key]
         if isinstance(inner, str):
-            entries = _entries_in_string(inner, depth + 1) if _LIST_KEY.match(key) else []
+            # The model put its list in a string, as JSON or as text.
+            entries = read_text(inner) if _LIST_KEY.match(key) else []
         else:
-            entries = json_entries([inner] if key == "items" and is_item(inner) else inner, depth + 1)
+            entries = json_entries(
+                [inner] if key == "items" and is_item(inner) else inner, read_text, depth + 1
+            )
         if entries:
             return entries
     return []
-
-
-def _entries_in_string(string: str, depth: int) -> list[Entry]:
-    """The list that a model put in a string, as JSON or as text."""
-    if not one_line(string):
-        return []
-    text = visible_text(string)
-    quoted = (json_entries(found.value, depth) for found in json_values(text))
-    return next(filter(None, quoted), None) or text_entries(text)
 
 
 def is_ranking(value: object) -> bool:
@@ -107,14 +103,11 @@ def _entry(item: object) -> Entry:
     """Its rank is 0 where the item states none."""
     if isinstance(item, list):
         return _entry(next((part for part in item if isinstance(part, str | dict)), None))
+    if isinstance(item, str) and item.lstrip().startswith("{"):
+        # The item was encoded as JSON a second time.
+        item = next((found.value for found in json_values(item)), item)
     if not isinstance(item, dict):
-        number, text = split_marker(_text(item))
-        title = title_of(Line(text.replace("**", "")))
-        return Entry(
-            number or 0,
-            title.name if is_phrase(title.name) else "",
-            "; ".join(filter(None, (title.note, title.rest))),
-        )
+        return _entry_in_string(_text(item).replace("**", ""))
     fields = _by_plain_key(item)
     if "arguments" in fields or "parameters" in fields:  # a call to a tool, which has a name too
         return Entry(0, "")
@@ -122,13 +115,34 @@ def _entry(item: object) -> Entry:
         field: next(filter(None, (_text(fields.get(key)) for key in keys)), "")
         for field, keys in _KEYS.items()
     }
-    texts = {field: "" if wording.PLACEHOLDER.fullmatch(text) else text for field, text in texts.items()}
+    texts = {field: "" if PLACEHOLDER.fullmatch(text) else text for field, text in texts.items()}
     if "name" not in fields and not texts["name"]:
         texts["name"] = _name_from_other_fields(fields, texts["brand"], texts["model"])
     texts["name"] = re.sub(r"^(?:\*\*(.+)\*\*|《([^《》]+)》)$", r"\1\2", texts["name"])
     rank = _rank(fields)
     texts["name"] = texts["name"].removeprefix(f"{rank}. ")
-    return Entry(rank, **texts)
+    return Entry(rank, **texts)  # type: ignore[arg-type]
+
+
+def _entry_in_string(text: str) -> Entry:
+    """The name runs to the first colon, dash or full stop. Brackets and the rest are its detail."""
+    number, start = marker_at(text, 0, len(text))
+    if quoted := QUOTED.match(text, start):
+        end = quoted.end()
+    else:
+        end = segments_of(text, start, len(text))[0][1]
+        end = next((stop.start() for stop in FULL_STOP.finditer(text, start, end) if stop["stop"]), end)
+    notes = [bracket.strip(" ()（）[]") for bracket in BRACKET.findall(text[start:end])]
+    name = BRACKET.sub("", text[start:end])
+    name = name[slice(*trimmed(name, 0, len(name)))]
+    rest = text[end:].lstrip(" :：,，;；.。–—|-")
+    return Entry(number or 0, name if _is_item_name(name) else "", "; ".join(filter(None, (*notes, rest))))
+
+
+def _is_item_name(text: str) -> bool:
+    """Whether this could be an item at all: a name, or a tip of one short sentence."""
+    fits = any(map(str.isalnum, text)) and len(text.split()) <= 20 and len(text) < 250
+    return fits and not PLACEHOLDER.fullmatch(text) and not (has_cue(text, "refusal") and not text.istitle())
 
 
 def _name_from_other_fields(fields: dict[str, object], brand: str, model: str) -> str:
@@ -138,20 +152,20 @@ def _name_from_other_fields(fields: dict[str, object], brand: str, model: str) -
         for key, item in fields.items()
         if key not in known
         and isinstance(item, str)
-        and not (wording.RANK_FIELD.fullmatch(key) or wording.FIELD.fullmatch(key))
+        and not (_RANK_KEY.fullmatch(key) or key in word_lists()["cues"]["field"])
     }
-    named = [item for key, item in others.items() if wording.NAME_FIELD.search(key)]
+    named = [item for key, item in others.items() if has_cue(key, "name_field")]
     identity = model if model.startswith(brand) else f"{brand} {model}".strip()
     unnamed = [
         item
         for key, item in others.items()
-        if not wording.GROUPING_FIELD.search(key) and not _OTHER_LIST_KEY.search(key)
+        if not _GROUPING_KEY.search(key) and not _OTHER_LIST_KEY.search(key)
     ]
-    return next((one_line(name) for name in (*named, identity, *unnamed) if is_phrase(name)), "")
+    return next((one_line(name) for name in (*named, identity, *unnamed) if _is_item_name(name)), "")
 
 
 def _rank(fields: dict[str, object]) -> int:
-    stated = next((_text(item) for key, item in fields.items() if wording.RANK_FIELD.fullmatch(key)), "")
+    stated = next((_text(item) for key, item in fields.items() if _RANK_KEY.fullmatch(key)), "")
     rank = 0 if stated.startswith("-") else number_in(stated) or 0
     return rank if rank < 10_000 else 0
 

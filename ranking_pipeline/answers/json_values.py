@@ -13,12 +13,12 @@ from ranking_pipeline.answers.reply import MAX_DEPTH, TOO_DEEP, Unreadable
 # An object opens with a key and an array with a string or an object: `{name}` and `[2]` are prose.
 _QUOTED = r"""(?:"[^"\n]*+"?|'[^'\n]*+'?|“[^“”\n]*+”?)"""
 _OBJECT = rf"\{{\s*+(?:{_QUOTED}\s*+(?:[:：]|\Z)|//|/\*|\w++\s*+:)"
-_ARRAY = rf"""^\[\s*+{_QUOTED}\s*+\Z | \[\s*+(?:{_QUOTED}(?<=["'”])[\ \t]*+[,，\]\n/] | {_OBJECT})"""
+_ARRAY = rf"""^\[\s*+{_QUOTED}\s*+\Z | \[\s*+(?:{_QUOTED}(?<=["'”])[\ \t]*+[,，、\]\n/] | {_OBJECT})"""
 _OPENING = re.compile(rf"{_OBJECT}|{_ARRAY}|^(?:\{{\s*+\}}|\[\s*+\])$", re.M | re.X)
 _NOTHING_MORE = re.compile(r"\s*+(?:```|\Z)")
 # A quote ends a string only where JSON could go on, which lets `"a 55" screen"` through.
 _GOES_ON = r"""[ \t]*+(?: [:：}\]\n] | (?<=\ )["'] | /[/*] | ``` | \Z
-    | [,，]\s*+(?: ["'“{}\[\]/\d`-] | \w++\s*+: | true | false | null | None | \Z ) )"""
+    | [,，、]\s*+(?: ["'“{}\[\]/\d`-] | \w++\s*+: | true | false | null | None | \Z ) )"""
 _TOKEN = re.compile(
     rf"""(?P<open>[{{\[]) | (?P<close>[}}\]]) | (?P<fence>```)
     | (?P<comment> (?<!:)//[^\n]*+ | /\*.*?(?:\*/|\Z) )
@@ -28,12 +28,14 @@ _TOKEN = re.compile(
     re.X | re.S,
 )
 _ESCAPES = re.compile(r"""(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])++|\\'""")
+_AS_ASCII = str.maketrans("，、：", ",,:")
 _STAND_IN = re.compile("\ue000([0-9]+)")
 
 
 @dataclass(frozen=True)
 class JsonValue:
     value: object
+    start: int
     length: int
     repaired: bool = False
     cut_off: bool = False
@@ -49,13 +51,13 @@ def json_values(text: str) -> Iterator[JsonValue]:
         start = opening.start()
         end = _end_of_value(text, start)
         if end is None:
-            yield JsonValue(None, len(text) - start, cut_off=True)
+            yield JsonValue(None, start, len(text) - start, cut_off=True)
             return
         in_code = text.endswith(("=", "= ", "("), 0, start)
         try:
-            yield JsonValue(json.loads(text[start:end]), end - start, in_code=in_code)
+            yield JsonValue(json.loads(text[start:end]), start, end - start, in_code=in_code)
         except (ValueError, RecursionError):
-            yield JsonValue(_repaired(text[start:end]), end - start, repaired=True, in_code=in_code)
+            yield JsonValue(_repaired(text[start:end]), start, end - start, repaired=True, in_code=in_code)
         position = end
 
 
@@ -88,7 +90,10 @@ def _repaired(source: str) -> object:
     def stand_in(token: re.Match[str]) -> str:
         if token.lastgroup not in ("double", "single", "curly"):
             return " " if token.lastgroup == "comment" else token[0]
-        strings.append(_ESCAPES.sub(_unescaped, token[token.lastgroup]))
+        string = token[token.lastgroup]
+        # A model that doubles its quotation marks does not mean them as part of the name.
+        string = string.strip('"') if re.fullmatch('"[^"]++"?', string) else string
+        strings.append(_ESCAPES.sub(_unescaped, string))
         return f'"\ue000{len(strings) - 1}" '
 
     def restored(value: object) -> object:
@@ -98,7 +103,7 @@ def _repaired(source: str) -> object:
             return list(map(restored, value))
         return _STAND_IN.sub(lambda found: strings[int(found[1])], value) if isinstance(value, str) else value
 
-    skeleton = _TOKEN.sub(stand_in, source.replace("\ue000", "")).replace("，", ",").replace("：", ":")
+    skeleton = _TOKEN.sub(stand_in, source.replace("\ue000", "")).translate(_AS_ASCII)
     try:
         return restored(json_repair.loads(skeleton))
     except (ValueError, IndexError, RecursionError):

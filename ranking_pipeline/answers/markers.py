@@ -1,4 +1,4 @@
-"""The ways to number an item that Markdown does not know: `1、`, `一、`, `第一名`, `#1`, `II.`, `①`."""
+"""The ways to number an item: `1.`, `1、`, `一、`, `第一名`, `#1`, `II.`, `①`."""
 
 import re
 import unicodedata
@@ -18,33 +18,57 @@ _MARKER = re.compile(
     | (\d{{1,3}}) (?: [.．](?!\d{{1,2}}(?!\d)) | [、)）] | [:：](?!\d) | \ [-–—|]\  | \ufe0f?\u20e3 )
     | [(（]({_NUMBER})[)）] | 【第({_NUMBER})[名位]】 | \(?([a-j])\)(?=\ ) | ([①-⑳])
     | (?:\#|No\.\ ?|(?:Rank|Number|Tip|Option|Pick)\ \#?)(\d{{1,3}})(?![\da-z])\.?
-    | TOP\ ?(\d{{1,2}})(?=[:：.]|\ ?[\u4e00-\u9fff](?<![名个大款本]))\.?
+    | TOP\ ?(\d{{1,2}})(?=[:：.]|\ ?[\u4e00-\u9fff](?<![名个大款本]))\.? | TOP(\d{{1,2}})(?=\ )
+    | (?:Platz|Puesto|Nr\.|N[°º])\ ?(\d{{1,2}})\b\.? | (\d{{1,2}})[位위]
     | (\d{{1,2}})(?:st|nd|rd|th)(?:\ place\b|[:.)]|(?=\ [-–—]))
     | ({"|".join(_ORDINALS)})(?:\ place)?(?=:|\ [-–—])
     ) [\ :：、，,–—-]*+""",
     re.X | re.I,
 )
-_ORNAMENT = re.compile(
+ORNAMENT = re.compile(
     "[\U0001f000-\U0001faff\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d ]*+"
+)
+_RUN_ON_MARKER = re.compile(
+    rf"""(?<![\dA-Za-z$.\#-])
+    (?: [(（]?\d{{1,2}}[.、)）](?!\d{{1,2}}(?!\d))
+    | 第(?:\d{{1,2}}|{HAN_NUMBER})[名位] | (?:{HAN_NUMBER})、 | [①-⑳] )
+    | (?<=[a-z]\.)\d{{1,2}}\.\ """,
+    re.X,
 )
 
 
-def split_marker(text: str) -> tuple[int | None, str]:
-    """The number that a line opens with, if any, and the rest."""
-    text = without_ornament(text)
-    if not (marker := _MARKER.match(text)):
-        return None, text
-    return number_in(next(filter(None, marker.groups()))), without_ornament(text[marker.end() :])
+def marker_at(text: str, start: int, end: int) -> tuple[int | None, int]:
+    """The number that a line opens with, if any, and where its words begin."""
+    start = _past_ornament(text, start, end)
+    if not (marker := _MARKER.match(text, start, end)):
+        return None, start
+    return number_in(next(filter(None, marker.groups()))), _past_ornament(text, marker.end(), end)
 
 
-def has_major_marker(text: str) -> bool:
-    return bool(_MAJOR_MARKER.match(text))
+def has_major_marker(text: str, start: int) -> bool:
+    return bool(_MAJOR_MARKER.match(text, start))
 
 
-def without_ornament(text: str) -> str:
-    """Less the emoji and arrows at either end."""
-    start, end = (len(found[0]) if (found := _ORNAMENT.match(side)) else 0 for side in (text, text[::-1]))
-    return text[start : len(text) - end]
+def run_on_starts(line: str) -> list[int]:
+    """Where the items begin in a list that is written on one line."""
+    runs: list[list[int]] = []
+    for marker in _RUN_ON_MARKER.finditer(line):
+        number = number_in(marker[0])
+        if runs and number == len(runs[-1]) + 1:
+            runs[-1].append(marker.start())
+        elif number == 1:
+            runs.append([marker.start()])
+    starts = [start for run in runs if len(run) > 1 for start in run]
+    if not starts:
+        return [book.start() for book in re.finditer("(?<=[）)。；])《", line)] if line[0] == "《" else []
+    lead = line[: starts[0]]
+    # Numbered points within one item of a list are not a list of their own.
+    is_item = re.match(r"[-*+] |\s\s", lead) or _MARKER.match(lead.lstrip("# "))
+    return [] if lead.strip() and is_item else starts
+
+
+def _past_ornament(text: str, start: int, end: int) -> int:
+    return found.end() if (found := ORNAMENT.match(text, start, end)) else start
 
 
 def number_in(text: str) -> int | None:

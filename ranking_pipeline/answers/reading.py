@@ -1,14 +1,29 @@
-"""Chooses between a reply's JSON and its text."""
+"""Reads a reply: as JSON if it is that, and else with the learned model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from ranking_pipeline.answers import wording
-from ranking_pipeline.answers.entries import Entry, Reading
+from ranking_pipeline.answers.entries import DOUBTFUL_BELOW, Entry, Reading
+from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
 from ranking_pipeline.answers.json_values import JsonValue, json_values
-from ranking_pipeline.answers.reply import Unreadable, visible_text
+from ranking_pipeline.answers.model import confidence_of, shipped_model
+from ranking_pipeline.answers.reply import (
+    HIDDEN,
+    Unreadable,
+    hide_spans,
+    offsets_of,
+    shown_text,
+    visible_text,
+)
 from ranking_pipeline.answers.text_entries import text_entries
+from ranking_pipeline.answers.words import has_cue
+
+# An answer that declines and then goes on past this length gives advice, and is one that names nobody.
+_REFUSAL_CHARS = 400
+# The words that say whether a JSON value corrects the one before stand this close in front of it.
+_LEAD_CHARS = 80
 
 
 def parse_answer(text: str, *, question: str | None = None, kind: str | None = None) -> list[Entry]:
@@ -17,11 +32,10 @@ def parse_answer(text: str, *, question: str | None = None, kind: str | None = N
 
 
 def read_answer(text: str, *, question: str | None = None, kind: str | None = None) -> Reading:
-    try:
-        reading = _read(visible_text(text))
-    except Unreadable as cause:
-        return Reading((), "none", str(cause), "unreadable")
-    return replace(reading, entries=tuple(_located(entry, text) for entry in reading.entries))
+    found = reading_or_candidates(text, question, kind)
+    if isinstance(found, Reading):
+        return found
+    return text_reading(text, found, shipped_model().scores(found)[0].tolist())
 
 
 def read_answers(
@@ -29,11 +43,6 @@ def read_answers(
 ) -> list[Reading]:
     """The readings of one evaluation's answers. Their order changes no reading."""
     return [read_answer(text, question=question, kind=kind) for text in texts]
-
-
-def _located(entry: Entry, text: str) -> Entry:
-    start = text.find(entry.name)
-    return entry if start < 0 else replace(entry, start=start, end=start + len(entry.name))
 
 
 def read_json(text: str) -> object | None:
@@ -45,45 +54,81 @@ def read_json(text: str) -> object | None:
     return max(reversed(values), key=lambda found: found.length).value if values else None
 
 
-def _read(text: str) -> Reading:
+def reading_or_candidates(reply: str, question: str | None, kind: str | None) -> Reading | Candidates:
+    """The reading of a structured or unreadable reply. Any other gives spans for the model to score."""
+    try:
+        shown = shown_text(reply)
+        text = shown.replace(HIDDEN, "")
+        values = list(json_values(text))
+        if any(found.cut_off for found in values):
+            raise Unreadable("the JSON is cut off")
+        # Any other JSON is likely a sample that an answer in text quotes.
+        answers = [
+            found
+            for found in values
+            if 2 * found.length > len(text) or (is_ranking(found.value) and not found.in_code)
+        ]
+        if reading := _json_reading([*answers, _as_one_list(values)], shown):
+            return reading
+    except Unreadable as cause:
+        return Reading((), "none", str(cause), "unreadable")
+    if values:
+        offsets = offsets_of(shown)
+        shown = hide_spans(
+            shown, ((offsets[one.start], offsets[one.start + one.length - 1] + 1) for one in values)
+        )
+    return Candidates(shown, question, kind)
+
+
+def text_reading(reply: str, candidates: Candidates, scores: Sequence[int]) -> Reading:
+    entries = text_entries(candidates, scores)
+    best: dict[tuple[str, ...], int] = {}
+    for span, score in zip(candidates.spans, scores, strict=True):
+        best[span.key] = max(score, best.get(span.key, score))
+    unsure = any(1 - DOUBTFUL_BELOW < confidence_of(score) < DOUBTFUL_BELOW for score in best.values())
+    if entries:
+        return Reading(tuple(entries), "text", unsure=unsure)
+    shown = shown_text(reply)
+    text = shown.replace(HIDDEN, "")
     values = list(json_values(text))
-    if any(found.cut_off for found in values):
-        raise Unreadable("the JSON is cut off")
-    # Any other JSON is likely a sample that an answer in text quotes.
-    answers = [
-        found
-        for found in values
-        if 2 * found.length > len(text) or (is_ranking(found.value) and not found.in_code)
-    ]
-    reading = _json_reading([*answers, _as_one_list(values)]) or _text_reading(text) or _json_reading(values)
-    if reading:
+    if reading := _json_reading(values, shown):
         return reading
-    if wording.REFUSAL.search(text):
-        return Reading((), "none", "the model refused or said that it does not know", "refusal")
-    problem = "the JSON lists no items" if answers else "the answer names no items"
-    return Reading((), "none", problem, "names_nobody")
-
-
-def _text_reading(text: str) -> Reading | None:
-    entries = text_entries(text)
-    return Reading(tuple(entries), "text") if entries else None
+    if len(text.strip()) <= _REFUSAL_CHARS and has_cue(text, "refusal"):
+        return Reading((), "none", "the model refused or said that it does not know", "refusal", unsure)
+    problem = "the JSON lists no items" if values and not candidates.spans else "the answer names no items"
+    return Reading((), "none", problem, "names_nobody", unsure)
 
 
 def _as_one_list(values: list[JsonValue]) -> JsonValue:
     """Ranked objects that follow one another with no array around them."""
     items = [found for found in values if is_item(found.value)]
-    repaired = any(found.repaired for found in items)
-    return JsonValue([found.value for found in items], 0, repaired)
+    return JsonValue([found.value for found in items], 0, 0, any(found.repaired for found in items))
 
 
-def _json_reading(values: list[JsonValue]) -> Reading | None:
-    """The longest list, and of equals the last: an echoed example is shorter, and a draft comes first."""
-    readings = [
-        Reading(tuple(json_entries(found.value)), "repaired" if found.repaired else "json")
-        for found in values
+def _json_reading(values: list[JsonValue], shown: str) -> Reading | None:
+    """The last list that says it is a correction. Else the longest, and of equals the last.
+
+    An echoed example is shorter than the answer, and a draft comes before it.
+    """
+    lists = [(found, entries) for found in values if (entries := json_entries(found.value, parse_answer))]
+    if not lists:
+        return None
+    text = shown.replace(HIDDEN, "")
+    corrections = [
+        later
+        for (earlier, _), later in pairwise(lists)
+        if has_cue(text[earlier.start + earlier.length : later[0].start][-_LEAD_CHARS:], "correction")
     ]
-    return max(
-        (reading for reading in reversed(readings) if reading.entries),
-        key=lambda reading: len(reading.entries),
-        default=None,
+    found, entries = corrections[-1] if corrections else max(reversed(lists), key=lambda one: len(one[1]))
+    located = tuple(_located(entry, shown, found.start) for entry in entries)
+    return Reading(located, "repaired" if found.repaired else "json")
+
+
+def _located(entry: Entry, shown: str, position: int) -> Entry:
+    """A name is looked for as a whole string first, since another item's reasons may mention it."""
+    start = shown.find(f'"{entry.name}"', position) + 1 or shown.find(entry.name, position)
+    return (
+        replace(entry, start=start, end=start + len(entry.name))
+        if start >= 0
+        else replace(entry, start=None, end=None)
     )

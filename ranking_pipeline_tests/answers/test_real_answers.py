@@ -30,3 +30,13 @@ def test_free_form_answers_give_bare_names(name):
         names = [entry.name for entry in parse_answer(answer["text"])]
         assert len(names) >= 3, answer["text"]
         assert not [name for name in names if re.search(r"\*\*|\]\(|^(Best|Price|Pros|Why|Here)\b|\?$", name)]
+
+
+def test_each_small_case_of_a_known_fault_is_read_rightly():
+    lines = (SHARED_DATA / "natural" / "cases.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = [case for case in map(json.loads, lines) if "text" in case]
+    read = {
+        case["text"]: [entry.name for entry in parse_answer(case["text"], kind=case["kind"])]
+        for case in cases
+    }
+    assert read == {case["text"]: case["expected"] for case in cases}

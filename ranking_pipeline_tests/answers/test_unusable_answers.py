@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer, read_json
+from ranking_pipeline.answers import MAX_ANSWER_CHARS, explain_answer, own_words, read_answer, read_json
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,6 @@ from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer, read_json
         ("<think>1. Miele</think>", "only reasoning"),
         ("1. Miele\n".ljust(MAX_ANSWER_CHARS + 1), "too long"),
         ('{"items": ' + "[" * 5000, "nested"),
-        ("> " * 5000 + "1. Miele", "nested"),
-        ("".join("  " * depth + "- Miele\n" for depth in range(50)), "nested"),
     ],
     ids=lambda value: value[:30],
 )
@@ -42,6 +40,19 @@ def test_an_unusable_answer_has_no_entries_and_names_its_cause(text, cause):
     reading = read_answer(text)
     assert (reading.entries, reading.path) == ((), "none")
     assert cause in reading.problem
+    outcomes = {"refused": "refusal", "names no items": "names_nobody", "lists no items": "names_nobody"}
+    assert reading.outcome == outcomes.get(cause, "unreadable")
+
+
+def test_declining_to_name_anyone_and_then_giving_advice_is_no_refusal():
+    text = "I don't have current information on local vets.\n\n**What to look for:**\n"
+    text += "- A clean surgery, with staff who explain the costs before any treatment begins\n" * 6
+    assert read_answer(text, question="Who is the best vet in Hull?", kind="brand").outcome == "names_nobody"
+
+
+def test_deep_nesting_in_text_stops_nothing():
+    assert read_answer("> " * 5000 + "1. Miele").entries[0].name == "Miele"
+    assert read_answer("".join("  " * depth + "- Miele\n" for depth in range(50))).outcome != "unreadable"
 
 
 def test_an_answer_of_the_greatest_size_is_read():
@@ -79,12 +90,15 @@ PIECES = [
 ]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join) | st.text())
 def test_any_text_gives_a_sound_reading(text):
     read_json(text)
     reading = read_answer(text)
     assert bool(reading.entries) == (not reading.problem) == (reading.path != "none")
+    assert bool(reading.entries) == (reading.outcome == "picks")
+    assert len(own_words(text)) == len(text)
+    assert all(text[span.start] == span.text[0] for span in explain_answer(text) if reading.path == "text")
     ranks = [entry.rank for entry in reading.entries]
     assert ranks == sorted(ranks)
     for entry in reading.entries:

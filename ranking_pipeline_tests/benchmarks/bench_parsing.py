@@ -1,9 +1,13 @@
-"""Parsing time must grow in step with the text, for hostile text too."""
+"""Reading a usual answer must be quick and small, and time must grow in step with any text."""
 
 import json
+import resource
+import statistics
 
 from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer
-from ranking_pipeline_tests.benchmarks.timing import cpu_seconds, report
+from ranking_pipeline_tests.benchmarks.timing import alone, cpu_seconds, report
+from training.examples import written_examples
+from training.generated import generated_examples
 
 GROWTH = 8
 # Twice what is linear, and a quarter of what is quadratic.
@@ -11,6 +15,10 @@ MAX_RATIO = 2 * GROWTH
 # Below this, a ratio of times is noise.
 NOISE_SECONDS = 0.02
 MAX_REFUSAL_SECONDS = 0.01
+MAX_USUAL_SECONDS = 0.01
+MAX_MEGABYTES = 150
+# This is about the median length of the real answers.
+USUAL_CHARS = 2000
 
 ITEM = json.dumps({"rank": 1, "name": "Acme N", "reasoning": "It is quiet."})
 # An opening, a piece repeated to fill the size with `N` counting up, and an ending.
@@ -59,7 +67,33 @@ def reading_seconds(text):
     return min(cpu_seconds(read_answer, text) for _ in range(2))
 
 
+def usual_answers():
+    """The model-written answers are short, so several are run together."""
+    text = "\n\n".join(example.text for example in written_examples())
+    return [text[start : start + USUAL_CHARS] for start in range(0, len(text) - USUAL_CHARS, USUAL_CHARS)]
+
+
+def added_megabytes():
+    """These answers come in every language that has a list of word frequencies to load."""
+    texts = [example.text for example in (*written_examples(), *generated_examples(200, seed=1))]
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    for text in texts:
+        read_answer(text)
+    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+
+
 def main():
+    megabytes = alone(added_megabytes)
+    report(
+        "Memory that reading adds", f"{megabytes:.0f} MB", f"{MAX_MEGABYTES} MB", megabytes < MAX_MEGABYTES
+    )
+    usual = statistics.median(map(reading_seconds, usual_answers()))
+    report(
+        f"An answer of {USUAL_CHARS:,} characters",
+        f"{usual * 1000:.1f} ms",
+        "10 ms",
+        usual <= MAX_USUAL_SECONDS,
+    )
     print(f"{MAX_ANSWER_CHARS:,} characters against 1/{GROWTH} of that")
     for name, shape in SHAPES.items():
         small, large = (

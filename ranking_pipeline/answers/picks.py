@@ -1,0 +1,124 @@
+"""From scored spans to picks: each thing once, in the order given, with its rank."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ranking_pipeline.answers.lists import THRESHOLD
+from ranking_pipeline.answers.spans import Span
+
+# A number this far past the count of picks is no rank, but a part of some other numbering.
+_LONGEST_GAP = 10
+_MOST_PER_WORD = 30
+
+
+@dataclass(eq=False)
+class Pick:
+    """`span` is the mention that gives the pick its name and place, and `score` that of its best mention."""
+
+    span: Span
+    score: int
+    mentions: list[Span]
+    rank: int = 0
+
+
+def picks_among(spans: Sequence[Span], scores: Sequence[int]) -> list[Pick]:
+    scored = dict(zip(spans, scores, strict=True))
+    taken = _without_overlaps({span: score for span, score in scored.items() if score >= THRESHOLD})
+    ranking = _numbered_ranking(list(taken))
+    picks = _each_once([*ranking, *(span for span in taken if span not in ranking)], taken)
+    # Picks that come before the numbered list, and are not in it, keep their place in front.
+    if ranking:
+        opening = min(span.line.index for span in ranking)
+        picks.sort(key=lambda pick: pick.span.line.index >= opening)
+    for pick, rank in zip(picks, _ranks(picks), strict=True):
+        pick.rank = rank
+    return picks
+
+
+def _without_overlaps(scores: dict[Span, int]) -> dict[Span, int]:
+    """Of spans that overlap, the best stays."""
+    used: set[tuple[int, int]] = set()
+    kept = set()
+    for span in sorted(scores, key=lambda span: -scores[span]):
+        places = {(span.line.index, offset) for offset in range(span.start, span.end)}
+        if used.isdisjoint(places):
+            used |= places
+            kept.add(span)
+    return {span: score for span, score in scores.items() if span in kept}
+
+
+def _numbered_ranking(spans: list[Span]) -> dict[Span, None]:
+    """The numbered list that holds most of the picks, if one does, in the order of its numbers.
+
+    It outranks a summary above it. Of two equally long, the later is the final one if it has the same names.
+    """
+    lists: dict[int, list[Span]] = defaultdict(list)
+    for span in spans:
+        if span.line.number is not None:
+            lists[id(span.line.siblings)].append(span)
+    if not lists:
+        return {}
+    longest = max(lists.values(), key=len)
+    names = {span.key for span in longest}
+    longest = [one for one in lists.values() if {span.key for span in one} == names][-1]
+    earlier = {span.key for span in spans if span.line.index < longest[0].line.index}
+    if len(longest) < 2 or len(earlier) > len(names) + 1 or (len(lists) > 1 and not earlier <= names):
+        return {}
+    numbers = [span.line.number or 0 for span in longest]
+    return dict.fromkeys(
+        sorted(longest, key=lambda span: span.line.number or 0) if numbers[0] > 1 else longest
+    )
+
+
+def _each_once(spans: list[Span], scores: dict[Span, int]) -> list[Pick]:
+    picks: list[Pick] = []
+    by_key: dict[tuple[str, ...], Pick] = {}
+    by_word: dict[str, list[Pick]] = defaultdict(list)
+    for span in spans:
+        similar = (pick for word in span.key[:3] for pick in by_word[word][:_MOST_PER_WORD])
+        same = by_key.get(span.key) or next((pick for pick in similar if _is_variant(span, pick.span)), None)
+        if same and not _is_listed_again(span, same.span):
+            same.mentions.append(span)
+            same.score = max(same.score, scores[span])
+            # A name in passing gives way to the fuller name that the answer lists later.
+            if (
+                len(span.key) > len(same.span.key)
+                and same.span.line.style == "paragraph"
+                and span.opens_segment
+            ):
+                same.span, by_key[span.key] = span, same
+            continue
+        picks.append(Pick(span, scores[span], [span]))
+        by_key.setdefault(span.key, picks[-1])
+        for word in set(span.key):
+            by_word[word].append(picks[-1])
+    return picks
+
+
+def _is_variant(span: Span, earlier: Span) -> bool:
+    """Whether one is a short form of the other. Names listed alike are two picks, however similar."""
+    words, others = set(span.key), set(earlier.key)
+    listed_alike = span.line is earlier.line and span.slot[2] == earlier.slot[2]
+    listed_alike |= span.form == earlier.form and span.line.style != "paragraph"
+    return not listed_alike and (words <= others or others <= words)
+
+
+def _is_listed_again(span: Span, earlier: Span) -> bool:
+    """A list that has one name as two of its items keeps both, and the method flags the repeat."""
+    line = span.line
+    is_item = span.slot[:2] == earlier.slot[:2] == (0, True) and (line.number or line.style == "bullet")
+    return bool(is_item) and line is not earlier.line and line.siblings is earlier.line.siblings
+
+
+def _ranks(picks: list[Pick]) -> Iterator[int]:
+    """Ranks follow the order given, and keep the gaps and ties of the answer's own numbers."""
+    rank = previous = 0
+    for place, pick in enumerate(picks, 1):
+        line = pick.span.line
+        number = line.number if place == 1 or line is not picks[place - 2].span.line else None
+        tied = number == previous == rank and number > 1
+        skipped = number is not None and previous == rank and rank < number <= place + _LONGEST_GAP
+        rank = number if number is not None and (tied or skipped) else max(rank + 1, place)
+        previous = number or 0
+        yield rank

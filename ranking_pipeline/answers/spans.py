@@ -1,0 +1,287 @@
+"""Finds, generously, the spans of a line that could be a pick's name. The model chooses among them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise
+
+from ranking_pipeline.answers.layout import Line
+from ranking_pipeline.answers.words import UNSPACED, key_of
+from ranking_pipeline.core.word_frequency import zipf
+
+ORIGINS = (
+    "segment", "unbracketed", "sentence", "clause", "joined", "part", "bold", "link", "italic", "quoted",
+    "capitals", "capitals_part", "capitals_tail", "unspaced",
+)  # fmt: skip
+MAX_NAME_CHARS = 160
+# A name that opens a line or follows its label stands within this many characters.
+_HEAD_CHARS = 320
+# A word of this Zipf frequency is no name by itself at the start of a sentence.
+_EVERYDAY = 4.7
+
+BRACKET = re.compile(
+    r" \((?:[^()]|\([^()]*+\))*+\)?|（[^（）]*+）?|(?<![a-zA-Z\d])\([^()]*+\)| \[[^\[\]]*+\]"
+)
+SEPARATOR = re.compile(
+    rf""":(?=\ |$) | ： | \ (?:--?|\||->|=>|→|·|•)(?:\ |$) | (?<!\d)–(?=\ ) | \ – | —+ | ｜
+    | (?<=\w)-\ (?=[A-Z]) | (?<=[{UNSPACED}》]) (?: : | -(?=[{UNSPACED}\ ]) )""",
+    re.X,
+)
+_ABBREVIATION = (
+    r"\b(?:[A-Z]|Inc|Co|Ltd|Corp|Bros|[JSDM]r|Mrs|Ms|St|Mt|No|Vol|vs|[Ss]q|[FfQqPp]t|[Cc]u|[Oo]z|lbs?|e\.g)\."
+)
+_ENDS_IN_ABBREVIATION = re.compile(rf"(?:{_ABBREVIATION}|\.\.)$(?<!\b[A-Z]\.)|\b[A-Z]\.[A-Z]\.$")
+FULL_STOP = re.compile(rf"{_ABBREVIATION}|(?P<stop>\.(?= |$)|[!?](?= [A-Z])|[。；！？]|; )")
+_CLAUSE_END = re.compile(
+    rf""",\  | ， | \ (?:by|with|at|from|in|for|is|are|has|because|which|von|de|par)[ ]
+    | \ ?[~≈]?[$€£¥￥] | \ [\d.]++/(?:5|10)\b | (?<=[{UNSPACED}])[\ (] | [★⭐]""",
+    re.X,
+)
+_BETWEEN_PARTS = re.compile(
+    r",? (?:and|or|und|oder|et|ou|y|o|e|и|или|&|\+|vs\.?) |, ?| ?[/|] ?|; |[、，；／]|以及|或者|[和与或及と]"
+)
+QUOTED = re.compile(r"《([^《》]{1,80}+)》|[“\"„«「『【]([^“”\"«»「」『』【】]{1,80}+)[”\"“»」』】]")
+_TOKEN = re.compile(
+    rf"(?:(?<!\S)\.)?[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[-‑.'’&+/\\](?=[^\W{UNSPACED}]))*+[+#!°®™℠]*+|[&+]"
+)
+_JOINS_A_NAME = {
+    "of",
+    "the",
+    "de",
+    "du",
+    "la",
+    "le",
+    "del",
+    "di",
+    "da",
+    "van",
+    "von",
+    "der",
+    "am",
+    "n",
+    "&",
+    "+",
+}
+_MAY_JOIN_A_NAME = {"and", "for", "in", "with", "by", "on", "at", "to", "a"}
+# Chinese and Japanese have no capitals, so a name in a sentence is found between the words that surround one.
+_UNSPACED_EDGE = re.compile(
+    r"""[^\w·・&.+\ -]++ | (?<=[\u3400-\u9fff])\ (?=[\u3400-\u9fff])
+    | 首推|首选|推荐|其次|然后|最后|考虑|选择|包括|例如|比如|试试|看看|考察|购买|使用|还有|以及
+    | 或者|位于|凭借|作为|适合|值得|这[类款家本部个些]|可以|不错|主打|拥有|提供|建议|避开|不要买
+    | [是的等和与或及有如像选买去用在则也都以]|[はがをもとやで]|なら""",
+    re.X,
+)
+_HAS_LETTER = re.compile(r"[^\W_]")
+_HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_EDGES = re.compile(
+    "[ \t:：,，;；。、–—|"
+    "\U0001f000-\U0001faff\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d]*+"
+)
+PLACEHOLDER = re.compile(
+    r"n/?a|none|null|unknown|tbd|not (?:available|applicable|found)|no (?:data|results?)|\.\.\.|…|[-–—?]+"
+    r"|<?(?:item |product |brand )?name>?|string|无|暂无|未知",
+    re.I,
+)
+# Text such as a tag, a formula or a path is one word, whatever marks stand inside it.
+_CODE = re.compile(r"(?<!\S)(?=[<=]\S|\.\./|\[/)\S++")
+Found = Iterator[tuple[int, int, str]]
+
+
+@dataclass(eq=False)
+class Span:
+    """A candidate. Its offsets count within its line."""
+
+    line: Line
+    start: int
+    end: int
+    origins: set[str] = field(default_factory=set)
+    segment: int = 0  # This many separators, such as a colon or a dash, come before it.
+    opens_segment: bool = False
+
+    @cached_property
+    def text(self) -> str:
+        return self.line.text[self.start : self.end]
+
+    @cached_property
+    def key(self) -> tuple[str, ...]:
+        return key_of(self.text)
+
+    @cached_property
+    def slot(self) -> tuple[int, bool, bool]:
+        """Where it stands in its line. The picks of one list mostly share a slot."""
+        return min(self.segment, 2), self.opens_segment, not self.origins.isdisjoint(("bold", "link"))
+
+    @cached_property
+    def form(self) -> tuple[object, ...]:
+        """Its slot and its sort of line, which the picks of one answer share across its sections."""
+        return self.line.style, self.line.depth, self.line.column, self.line.number is None, self.slot
+
+
+def spans_of(line: Line) -> list[Span]:
+    """In order of their start, and the longest first."""
+    text = line.text
+    segments = segments_of(text, 0, len(text))
+    within_code = {
+        n
+        for code in _CODE.finditer(text)
+        for n in range(code.start() + 1, code.start() + len(code[0].rstrip(":,.")))
+    }
+    spans: dict[tuple[int, int], Span] = {}
+    for left, right, origin in _found(line, segments):
+        start, end = trimmed(text, left, right)
+        name = text[start:end]
+        is_sound = (
+            0 < len(name) <= MAX_NAME_CHARS and _HAS_LETTER.search(name) and not PLACEHOLDER.fullmatch(name)
+        )
+        if is_sound and start not in within_code and end not in within_code:
+            spans.setdefault((start, end), Span(line, start, end)).origins.add(origin)
+    starts = [trimmed(text, *segment)[0] for segment in segments]
+    for span in spans.values():
+        span.segment = max(sum(start <= span.start for start in starts) - 1, 0)
+        span.opens_segment = text[starts[span.segment] : span.start][:9] in ("", "The ", "《", '"', "“", "「")
+    return [spans[place] for place in sorted(spans, key=lambda place: (place[0], -place[1]))]
+
+
+def segments_of(text: str, start: int, end: int) -> list[tuple[int, int]]:
+    """The first few pieces between colons and dashes that stand outside brackets."""
+    head = _without_brackets(text, start, min(end, start + _HEAD_CHARS))
+    cuts = [(start + cut.start(), start + cut.end()) for cut in SEPARATOR.finditer(head)][:3]
+    return list(zip([start, *(cut[1] for cut in cuts)], [*(cut[0] for cut in cuts), end], strict=True))
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
+    """Without the punctuation, emoji and quotation marks around it."""
+    piece = text[start:end]
+    left, right = (len(edge[0]) if (edge := _EDGES.match(side)) else 0 for side in (piece, piece[::-1]))
+    piece = piece[left : len(piece) - right]
+    if piece.endswith(".") and not _ENDS_IN_ABBREVIATION.search(piece[-6:]):
+        piece = piece[:-1]
+    if QUOTED.fullmatch(piece):
+        return trimmed(text, start + left + 1, start + left + len(piece) - 1)
+    return start + left, start + left + len(piece)
+
+
+def _without_brackets(text: str, start: int, end: int) -> str:
+    return BRACKET.sub(lambda bracket: "\0" * len(bracket[0]), text[start:end])
+
+
+def _found(line: Line, segments: list[tuple[int, int]]) -> Found:
+    text = line.text
+    for start, end in segments[:3]:
+        yield from _readings(text, start, end, "segment")
+    for (start, _), (middle, end) in pairwise(segments[:3]):
+        second = _without_brackets(text, middle, min(end, middle + _HEAD_CHARS)).rstrip("\0 ")
+        words = second.split()
+        if (
+            0 < len(words) <= 7
+            and second[0] not in "$€£¥￥~"
+            and sum(word.islower() for word in words) <= len(words) // 2
+        ):
+            yield start, middle + len(second), "joined"
+    for mark in line.marks:
+        yield from _readings(text, mark.start, mark.end, mark.kind)
+        if len(pieces := segments_of(text, mark.start, mark.end)) > 1:
+            for start, end in pieces[:2]:
+                yield from _readings(text, start, end, mark.kind)
+    for quoted in QUOTED.finditer(text):
+        yield *quoted.span(quoted.lastindex or 0), "quoted"
+    yield from _capitalised_runs(text)
+    if _HAS_UNSPACED.search(text):
+        yield from _unspaced_runs(text)
+
+
+def _readings(text: str, start: int, end: int, origin: str) -> Found:
+    """A piece of text whole, cut short at each place where a name may end, and in its parts."""
+    start, end = trimmed(text, start, min(end, start + _HEAD_CHARS))
+    piece = _without_brackets(text, start, end)
+    marked = origin != "segment"
+    stop = next((stop.start() for stop in FULL_STOP.finditer(piece) if stop["stop"]), len(piece))
+    if stop < len(piece) and marked:
+        yield start, end, origin
+    name = piece[:stop].rstrip("\0 ")
+    if len(name.split()) <= 20:
+        yield start, start + len(name), origin if marked or stop == len(piece) else "sentence"
+    if "\0" in name:
+        yield start, start + name.index("\0"), "unbracketed"
+    for clause in islice(_CLAUSE_END.finditer(name), 2):
+        before = name[: clause.start()].rstrip("\0")
+        if before.count(" ") < 10 and not (
+            " " in before and before.rpartition(" ")[2].islower() and clause[0] != ", "
+        ):
+            yield start, start + len(before), "clause"
+    cuts = list(_BETWEEN_PARTS.finditer(name))
+    parts = list(
+        zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(name)], strict=True)
+    )
+    if cuts and all(name.count(" ", left, right) < 5 and right - left < 40 for left, right in parts):
+        for left, right in parts:
+            yield start + left, start + left + len(name[left:right].rstrip("\0")), "part"
+
+
+def _capitalised_runs(text: str) -> Found:
+    run: list[re.Match[str]] = []
+    for token in _TOKEN.finditer(text):
+        word = token[0]
+        gap = text[run[-1].end() : token.start()] if run else " "
+        joins = gap == " " or (gap == ". " and re.fullmatch(_ABBREVIATION, run[-1][0] + "."))
+        if run and (not joins or len(run) > 14):
+            yield from _runs_within(text, run)
+            run = []
+        if _is_capitalised(word) or (run and (word[0].isdigit() or word in _JOINS_A_NAME | _MAY_JOIN_A_NAME)):
+            run.append(token)
+        elif run:
+            yield from _runs_within(text, run)
+            run = []
+    yield from _runs_within(text, run)
+
+
+def _is_capitalised(word: str) -> bool:
+    return word != word.lower() or bool(re.search(r"[a-z]{2}\.[a-z]{2}", word))
+
+
+def _runs_within(text: str, run: list[re.Match[str]]) -> Found:
+    """A run of capitalised words whole, and its pieces between words that may or may not belong to a name."""
+    pieces: list[list[re.Match[str]]] = [[]]
+    for token in run:
+        if token[0] in _MAY_JOIN_A_NAME:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    for origin, tokens in [("capitals", run), *(("capitals_part", piece) for piece in pieces if pieces[1:])]:
+        named = [token for token in tokens if not (token[0] in _JOINS_A_NAME or token[0] in _MAY_JOIN_A_NAME)]
+        if not named or not any(_is_capitalised(token[0]) for token in named):
+            continue
+        start, end = named[0].start(), named[-1].end()
+        end -= 2 * text.endswith(("'s", "’s"), 0, end) * text[end + 1 : end + 2].islower() * (len(named) > 1)
+        end += text.startswith(".", end) and bool(_ENDS_IN_ABBREVIATION.search(named[-1][0] + "."))
+        # The first word of a sentence has its capital anyway.
+        opens_sentence = start == 0 or text[max(start - 2, 0) : start] in (
+            ". ",
+            ": ",
+            "! ",
+            "? ",
+            "— ",
+            "– ",
+            "- ",
+        )
+        if not (opens_sentence and len(named) == 1 and _is_everyday(text, start, end)):
+            yield start, end, origin
+        if opens_sentence and len(named) > 1 and _is_everyday(text, start, named[0].end()):
+            yield named[1].start(), end, "capitals_tail"
+        if "/" in text[start:end]:
+            for part in re.finditer("[^/]{2,}+", text[start:end]):
+                yield start + part.start(), start + part.end(), "part"
+
+
+def _is_everyday(text: str, start: int, end: int) -> bool:
+    word = text[start:end].replace("’", "'")
+    return word == word.capitalize() and zipf(word.lower()) >= _EVERYDAY
+
+
+def _unspaced_runs(text: str) -> Found:
+    edges = list(_UNSPACED_EDGE.finditer(text))
+    for before, after in zip([None, *edges], [*edges, None], strict=True):
+        start, end = before.end() if before else 0, after.start() if after else len(text)
+        if 2 <= end - start <= 20 and _HAS_UNSPACED.search(text, start, end):
+            yield start, end, "unspaced"

@@ -1,0 +1,93 @@
+"""`python -m training DATA` writes the weights. With `--cross-validate` it measures them instead."""
+
+import argparse
+import json
+import runpy
+from collections import defaultdict
+from pathlib import Path
+
+from ranking_pipeline import answers
+from ranking_pipeline.answers.entries import Reading
+from ranking_pipeline.answers.model import Model, model_from
+from ranking_pipeline.answers.reading import reading_or_candidates, text_reading
+from training.examples import Example, real_examples, written_examples
+from training.fitting import SEED, fit, folds_of, lessons_from
+from training.generated import generated_examples
+
+GENERATED = 3600
+FOLDS = 5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds natural/, answers/ and topics/")
+    parser.add_argument(
+        "--cross-validate", action="store_true", help="score each topic with a model that never saw it"
+    )
+    parser.add_argument("--misses", action="store_true", help="also print what cross-validation got wrong")
+    options = parser.parse_args()
+    if not (options.data / "natural").is_dir():
+        parser.error(f"{options.data} has no folder natural/, which holds the real answers to learn from")
+    examples = [*real_examples(options.data), *written_examples(), *generated_examples(GENERATED, SEED)]
+    if options.cross_validate:
+        cross_validate(examples, options.data, options.misses)
+    else:
+        write_weights(fit(list(lessons_from(examples))))
+
+
+def write_weights(weights: dict) -> None:
+    """One term or one tree to a line."""
+    trees = ",\n".join(
+        "[\n" + ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees) + "\n]"
+        for trees in weights["passes"]
+    )
+    head = json.dumps({key: weights[key] for key in ("columns", "terms")}, ensure_ascii=False, indent=0)
+    file = Path(answers.__file__).with_name("weights.json")
+    file.write_text(f'{head[:-2]},\n"passes": [{trees}]\n}}\n', encoding="utf-8")
+    print(f"Wrote {file}")
+
+
+def names_read(model: Model, text: str, question: str | None, kind: str | None) -> list[str]:
+    found = reading_or_candidates(text, question, kind)
+    reading = (
+        found if isinstance(found, Reading) else text_reading(text, found, model.scores(found)[0].tolist())
+    )
+    return [entry.name for entry in reading.entries]
+
+
+def cross_validate(examples: list[Example], data: Path, misses: bool) -> None:
+    folds, lessons = folds_of(examples, FOLDS), list(lessons_from(examples))
+    models = [
+        model_from(fit([one for one in lessons if folds.get(one.example.topic) != fold]))
+        for fold in range(FOLDS)
+    ]
+    report(examples, {topic: models[fold] for topic, fold in folds.items()}, data, misses)
+
+
+def report(examples: list[Example], models: dict[str, Model], data: Path, misses: bool) -> None:
+    """Scores each answer with its topic's model, by the scorers that come with the data."""
+    score = runpy.run_path(str(data.parent / "tools" / "score_picks.py"))["score"]
+    agreement = runpy.run_path(str(data.parent / "tools" / "score_parser.py"))["agreement"]
+    sources = defaultdict(list)
+    for example in examples:
+        if example.topic in models:
+            sources[example.source].append(vars(example) | {"expected": list(example.picks)})
+    for source, rows in sources.items():
+        if source in ("answers/languages", "answers/products"):
+            names = {row["text"]: names_read(models[row["topic"]], row["text"], None, None) for row in rows}
+            keyed = [row | {"model": ""} for row in rows]
+            print(f"{source}, text alone: agreement {agreement(keyed, names.get, misses):.1f}")
+            continue
+        for label, given in (("with question and kind", ("question", "kind")), ("text alone", (None, None))):
+            figures = score(
+                rows,
+                lambda row, given=given: names_read(models[row["topic"]], row["text"], *map(row.get, given)),
+                misses and all(given),
+            )
+            print(
+                f"{source}, {label}:", *(f"{name} {value:.1f}" for name, value in figures.items()), flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

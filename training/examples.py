@@ -1,0 +1,71 @@
+"""The answers that the model learns from, each with its picks."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+PICK = re.compile("⟦(.+?)⟧")
+# One key spells languages as file names.
+_KEY_SPELLINGS = {"cpp": "C++", "csharp": "C#"}
+_NUMBERED_NAME = re.compile(r"^\d+\.\s+(.+?)(?= ?[—–(]| - |:|$)", re.M)
+
+
+@dataclass(frozen=True)
+class Example:
+    source: str
+    topic: str
+    text: str
+    picks: tuple[str, ...]
+    question: str | None
+    kind: str | None
+    # Some keys leave picks out, so what is listed like a pick cannot be taught as not being one.
+    complete: bool = True
+    weight: float = 1.0
+
+
+def marked_example(source: str, topic: str, marked: str, question: str | None, kind: str | None) -> Example:
+    """From an answer in which each pick stands in ⟦brackets⟧ at least once."""
+    picks = tuple(dict.fromkeys(name.strip("《》") for name in PICK.findall(marked)))
+    return Example(source, topic, PICK.sub(r"\1", marked), picks, question, kind)
+
+
+def written_examples() -> Iterator[Example]:
+    """Model-written answers. Each follows a line `=== topic | kind | question`."""
+    for file in sorted(Path(__file__).with_name("written").glob("*.txt")):
+        for block in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.M)[1:]:
+            header, _, marked = block.partition("\n")
+            topic, kind, question = header.split(" | ")
+            yield replace(marked_example("written", topic, marked.strip(), question, kind), weight=1.5)
+
+
+def real_examples(data: Path) -> Iterator[Example]:
+    for name in ("firms-and-tools", "products", "chinese"):
+        for row in _rows(data / "natural" / f"{name}.jsonl"):
+            # The Chinese answers have no topics. Those of one kind from one source count as one.
+            topic = row.get("topic") or f"{row['source']} {row['kind']}"
+            yield Example(
+                f"natural/{name}", topic, row["text"], tuple(row["expected"]), row["question"], row["kind"]
+            )
+    for name in ("products", "languages", "advice", "science-fiction-zh"):
+        for row in _rows(data / "answers" / f"{name}.jsonl"):
+            topic = tomllib.loads((data / "topics" / f"{row['topic']}.toml").read_text(encoding="utf-8"))
+            question = row.get("question") or topic["question"][row["language"]]
+            # The five questions on programming languages have much the same answers, so they are one topic.
+            group = name if name == "languages" else row["topic"]
+            yield Example(
+                f"answers/{name}", group, row["text"], _key(row), question, topic["kind"], False, 0.4
+            )
+
+
+def _key(row: dict) -> tuple[str, ...]:
+    """Answers with no key are plain lists, whose names a pattern finds."""
+    if "expected" in row:
+        return tuple(_KEY_SPELLINGS.get(name, name) for name in row["expected"])
+    return tuple(re.findall("《(.+?)》", row["text"]) or _NUMBERED_NAME.findall(row["text"].replace("*", "")))
+
+
+def _rows(file: Path) -> list[dict]:
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").split("\n") if line]
