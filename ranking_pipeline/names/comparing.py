@@ -55,8 +55,13 @@ def compare(left: Profile, right: Profile, rules: MergeRules, vocabulary: Vocabu
     return match
 
 
-def by_length(left: Profile, right: Profile) -> list[Profile]:
-    return sorted((left, right), key=lambda each: (len(each.core), len(each.joined), each.joined))
+def by_length(left: Profile, right: Profile) -> tuple[Profile, Profile]:
+    swap = (len(right.core), len(right.joined), right.joined) < (
+        len(left.core),
+        len(left.joined),
+        left.joined,
+    )
+    return (right, left) if swap else (left, right)
 
 
 def _identity(short: Profile, long: Profile, vocabulary: Vocabulary) -> Match | None:

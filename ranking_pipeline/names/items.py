@@ -54,6 +54,9 @@ def spellings_of(mentions: Sequence[Mention], rules: MergeRules, vocabulary: Voc
 
 
 def _spelling(mentions: list[Mention], vocabulary: Vocabulary) -> Spelling:
+    if len(mentions) == 1:
+        only = mentions[0]
+        return Spelling(mentions, [profile_of(only, vocabulary)], only.name, only.picks, only.named_by)
     name = commonest_spelling(mentions)
     mentions = sorted(mentions, key=lambda m: (-sum(map(bool, _fields(m))), m.name != name, -m.picks))
     profiles = [profile_of(mention, vocabulary) for mention in _respelled(mentions, name)]
@@ -68,7 +71,7 @@ def _respelled(mentions: Iterable[Mention], name: str) -> list[Mention]:
 
 def _split_by_fields(mentions: list[Mention], vocabulary: Vocabulary) -> list[list[Mention]]:
     """One name at two addresses is two places, and that name with no address is neither."""
-    if len(set(map(_fields, mentions))) == 1:
+    if len(mentions) == 1 or len(set(map(_fields, mentions))) == 1:
         return [mentions]
     profiles = [profile_of(each, vocabulary) for each in _respelled(mentions, commonest_spelling(mentions))]
     clashes = {

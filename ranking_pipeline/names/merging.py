@@ -52,7 +52,8 @@ class _Evaluation:
                 if _side_by_side(one, other):
                     match = Match(False, Doubt.SIDE_BY_SIDE, match.similarity)
                 self.matches[one][other] = self.matches[other][one] = match
-        settled = [(a, b) for a in spellings for b in self.matches[a] if self._doubt_is_settled(a, b)]
+        doubtful = ((a, b) for a in spellings for b, match in self.matches[a].items() if not match.sure)
+        settled = [pair for pair in doubtful if self._doubt_is_settled(*pair)]
         for one, other in settled:
             self.matches[one][other] = Match(True, "overlap", 1.0)
 
@@ -67,12 +68,12 @@ class _Evaluation:
         plain = compare(left, right, self.rules, self.vocabulary)
         if plain and plain.sure and not conflict(one.profile, other.profile, self.vocabulary):
             return replace(plain, equivalent=False)
-        return match
+        return match or (plain if plain and not plain.sure else None)
 
     def _doubt_is_settled(self, one: Spelling, other: Spelling) -> bool:
         """For a name that holds the whole of another, where no model lists both."""
         doubt = self.matches[one][other].rule
-        if not isinstance(doubt, Doubt) or not one.named_by.isdisjoint(other.named_by):
+        if not one.named_by.isdisjoint(other.named_by):
             return False
         short, long = by_length(one.profile, other.profile)
         if doubt is Doubt.LONGER_MODEL_NAME:
@@ -220,7 +221,7 @@ class _Evaluation:
         return list(families.values())
 
     def _assignments(self, items: list[Item], name_of: dict[Spelling, str]) -> Iterator[Assignment]:
-        vague = vague_spellings(items, self.rules)
+        vague = vague_spellings(items, self.rules, self.vocabulary)
         for item in items:
             for spelling in item.spellings:
                 for mention in spelling.mentions:

@@ -20,7 +20,6 @@ _NOTHING: frozenset[str] = frozenset()
 _ASIDE = re.compile(r"\(([^()]*)\)")
 # These are read as if in brackets: an owner or author after "by", a legal form such as ", PLLC", and ".io".
 _ADDITION = re.compile(r"(?: by (?=.)|, (?=(?:[a-z]\.?){2,4}$)|(?<=\w\w)\.(?=[a-z]{2}$))([^()]+)$")
-# Of the model numbers in `(DZ201 / DZ401)`, the first is the pick and the rest are alternatives.
 _SEVERAL_MODELS = re.compile(r"([a-z]+-?\d\w+)(?: ?(?:/|,|or) ?[a-z]+-?\d\w+)+")
 _EITHER = re.compile(r"/| or ")
 _CONJUNCTION = re.compile(r"[/&,;:、和与]| and | or | - ")
@@ -45,8 +44,8 @@ class Profile:
         street = read_address(inside, vocabulary) if inside and kind == "place" else None
         address = _given(mention.address, vocabulary) if kind in ("place", "brand") else ""
         self.address = read_address(address, vocabulary) if address else street
-        if is_product and (codes := _SEVERAL_MODELS.fullmatch(inside)):
-            inside = codes[1]
+        if is_product:
+            inside = _first_model(inside)
         plain = plain_words(outside)
         main = _terms(plain, vocabulary)
         bracketed = terms(inside, vocabulary) if inside and not street else []
@@ -82,6 +81,7 @@ class Profile:
         brand, model, capacity = (
             _given(each, vocabulary) for each in (mention.brand, mention.model, mention.capacity)
         )
+        model = _first_model(model)
         if brand or model:
             self.brand = "".join(word for word in terms(brand, vocabulary) if word not in vocabulary.filler)
             self.model = _core(terms(model, vocabulary), vocabulary)
@@ -188,6 +188,12 @@ def _given(field: str, vocabulary: Vocabulary) -> str:
     """A structured field, unless the model only filled it with `N/A` or the like."""
     folded = field and in_figures(fold(field)).strip()
     return "" if folded in vocabulary.placeholders or len(field) > _LONGEST_NAME else folded
+
+
+def _first_model(text: str) -> str:
+    """Of the model numbers in `DZ201 / DZ401`, the first is the pick and the rest are alternatives."""
+    found = _SEVERAL_MODELS.fullmatch(text)
+    return found[1] if found else text
 
 
 def _unsaid(field: str, text: str) -> str:

@@ -27,6 +27,8 @@ def name_doubt(short: Profile, long: Profile, extra: list[str], vocabulary: Voca
         return None
     if bool(_SUBTITLE.search(short.written)) != bool(_SUBTITLE.search(long.written)):
         return Doubt.SHARED_WORDS
+    if not extra and set(short.words) <= long.every and "of" not in short.every ^ long.every:
+        return None
     rare = are_distinctive(short.core, vocabulary.topic_words)
     other_trade = _own_trade(short, long, vocabulary) and not _share_trade(short, long, vocabulary)
     # `Painters` is no new word beside `Painting`, and a mistyped trade is none either.

@@ -24,6 +24,7 @@ _DOER = re.compile(r"([a-z]{3,}?)(ing|er|or)")
 _BRITISH = (("our", "or"), ("tre", "ter"), ("is", "iz"), ("ys", "yz"), ("nce", "nse"), ("ll", "l"))
 
 
+@lru_cache(maxsize=65536)
 def commonness(word: str) -> float:
     """Names are compared in the singular, so the plural counts too."""
     return max(zipf(word), zipf(f"{word}s"))

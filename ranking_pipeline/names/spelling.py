@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from typing import Any
@@ -66,7 +66,7 @@ def in_order(mentions: Iterable[Mention]) -> list[Mention]:
 
 def commonest_spelling(mentions: Iterable[Mention]) -> str:
     """The most-picked spelling, or where others only lack its accents, the accented one."""
-    picks: Counter[str] = Counter()
+    picks: dict[str, int] = defaultdict(int)
     for mention in mentions:
         picks[mention.name] += mention.picks
     if len(picks) == 1:

@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from ranking_pipeline.names.items import Item, Spelling
 from ranking_pipeline.names.model import MergeRules
 from ranking_pipeline.names.spelling import fold
+from ranking_pipeline.names.vocabulary import Vocabulary
 from ranking_pipeline.names.words import has_digit, plain_words
 
 
-def vague_spellings(items: Sequence[Item], rules: MergeRules) -> set[Spelling]:
+def vague_spellings(items: Sequence[Item], rules: MergeRules, vocabulary: Vocabulary) -> set[Spelling]:
     spellings = [spelling for item in items for spelling in item.spellings]
     if rules.vague_rule == "literal":
         return {each for each in spellings if _short_with_no_number(each)}
     # A name of signs alone (an emoji) has no words to be generic.
     empty = {each for each in spellings if each.profile.sequence and not each.profile.core}
+    empty -= {each for each in empty if _is_registered(each, vocabulary)}
     vague = [item for item in items if empty.issuperset(item.spellings)]
     if rules.kind == "product":
         brands = {each.profile.brand for each in spellings}
@@ -24,6 +26,11 @@ def vague_spellings(items: Sequence[Item], rules: MergeRules) -> set[Spelling]:
             i for i in items if _voters(i) == 1 and all(_only_a_brand(each, brands) for each in i.spellings)
         ]
     return {spelling for item in vague for spelling in item.spellings}
+
+
+def _is_registered(spelling: Spelling, vocabulary: Vocabulary) -> bool:
+    """`Dallas Roofing LLC` is one firm, however plain its name."""
+    return spelling.profile.sequence[-1] in vocabulary.filler & vocabulary.company_suffixes
 
 
 def _short_with_no_number(spelling: Spelling) -> bool:

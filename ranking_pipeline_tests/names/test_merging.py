@@ -173,7 +173,7 @@ def test_the_question_says_which_words_are_the_trade_and_the_town():
 def test_a_model_number_in_brackets_or_in_its_field_is_the_identity():
     mentions = [
         Mention("Zorvex Duet Air Fryer (DK301)", picks=2),
-        Mention("Zorvex 2-Basket Air Fryer", model="DK301"),
+        Mention("Zorvex 2-Basket Air Fryer", model="DK301 / DK401"),
         Mention("Zorvex DK301 Duet 8 Quart Family Air Fryer"),
         Mention("Zorvex Duet Air Fryer (DK401)"),
     ]
@@ -359,6 +359,9 @@ def test_vague_names():
         "北京烤鸭店",
     }
     assert vague(lists("Home Depot, Local Bank, Go"), "brand") == {"Local Bank"}
+    roofers = lists("Dallas Roofing, Roofing of Dallas LLC")
+    assert vague(roofers[:1], "brand", question="Best roofing in Dallas?") == {"Dallas Roofing"}
+    assert vague(roofers[1:], "brand", question="Best roofing in Dallas?") == set()
     assert vague(lists("Stocks, Technology"), "tip", question="Best investment sectors?") == set()
 
 

@@ -36,3 +36,8 @@ def test_an_answer_that_searched_does_not_vote():
 def test_only_ten_ranks_score_in_a_longer_list():
     names = [f"Brand {n}" for n in range(12)]
     assert list(scores(index({"a": names, "b": names}, list_size=12)).values()) == list(range(100, 0, -10))
+
+
+def test_two_names_in_one_credit_both_and_each_model_still_counts_once():
+    stages = index({"a": ["C/C++", "C"], "b": ["C++", "C"]})
+    assert scores(stages) == {"C++": 100, "C": 95}
