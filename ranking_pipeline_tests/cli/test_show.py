@@ -9,12 +9,14 @@ from ranking_pipeline.cli.rankings import print_rankings
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
 from ranking_pipeline_tests.homes import query, score_and_publish, worked_examples
 
+# The command's function is called directly, because Typer itself loads pydantic to read arguments.
 SHOW_ALL = """
 import sys
+from ranking_pipeline.cli.commands.query import show
 from ranking_pipeline.cli.main import build_app
-app = build_app()
+build_app()
 for topic in sys.argv[2:]:
-    app(["show", topic, "--home", sys.argv[1]], standalone_mode=False)
+    show(topic, folder=sys.argv[1])
 print("Loaded:", [name for name in ("polars", "pydantic", "dagster", "numpy") if name in sys.modules])
 """
 
@@ -31,7 +33,7 @@ def test_no_methods_view_loads_a_slow_library(sample_home):
 
 def test_each_row_has_the_previous_rank_that_the_history_gives(sample_home, capsys):
     print_rankings(sample_home, ["e-bike-brands"], language="en")
-    rows = [line.split() for line in capsys.readouterr().out.splitlines() if line[:1].isdigit()]
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.lstrip()[:1].isdigit()]
     history = """
         SELECT rank::VARCHAR, coalesce(previous_rank::VARCHAR, 'new') FROM rank_history
         WHERE topic = 'e-bike-brands' AND language = 'en' AND age = 0 ORDER BY rank, lower(name)

@@ -37,6 +37,7 @@ def test_approval_is_bound_to_the_previewed_hash(home, editor):
     write_topic(home, "pizza", kind="place", approval="editor")
     score_and_publish(home)
     stale = previewed()
+    assert ranking(home, "pizza") == before
     editor.flag("pizza", "La Nova", "closed")
     score_and_publish(home)
     assert "waits for approval" in review(home, "list", "pizza")
@@ -44,7 +45,8 @@ def test_approval_is_bound_to_the_previewed_hash(home, editor):
         with pytest.raises(UserError, match=cause):
             review(home, "approve", "pizza", typed)
     assert review(home, "release") == "No refresh is held.\n"
-    assert ranking(home, "pizza") == before
+    # The last approved revision has the flagged item, so it is down until the correction is approved.
+    assert ranking(home, "pizza") == []
     review(home, "approve", "pizza", current := previewed())
     assert query(
         home, "SELECT snapshot_id, name FROM published_rankings WHERE topic = 'pizza' AND rank = 1"

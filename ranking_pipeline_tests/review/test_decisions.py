@@ -84,7 +84,7 @@ def test_the_effect_of_a_consensus_merge_is_what_accepting_then_does(tmp_path):
         "Brumo Crisp 3.7 qt",
     )
     add_answers(
-        home, "t", {"a": [rival, large], "b": [rival, large], "c": [plain, small], "d": [plain, small]}
+        home, "t", {"a": [rival, large], "b": [rival, large], "c": [plain], "d": [plain], "e": [small]}
     )
     score_and_publish(home)
     [(pair, candidate)] = [each for each in candidates(home, "t").items() if set(each[0]) == {large, plain}]

@@ -1,4 +1,5 @@
 from ranking_pipeline.cli.refresh import refresh
+from ranking_pipeline.cli.runner import open_runner
 from ranking_pipeline.panel.brand_index.overruling import without_rejected
 from ranking_pipeline.review.audit import idle_rows
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish, write_review
@@ -25,6 +26,9 @@ def test_a_rejection_overrules_the_normaliser_and_any_other_makes_no_revision(ho
     assert idle_rows(home) == []
 
 
-def test_a_rename_onto_another_item_fails_the_run(home):
+def test_a_rename_onto_another_item_fails_the_run(home, capsys):
     write_review(home, "renames.csv", "topic,name,display_name\nbrands,BYD,Tesla\n")
-    assert refresh(home, ["brands"], offline=True) == (["brands"], False)
+    with open_runner(home) as runner:
+        refresh(runner, ["brands"], offline=True)
+    assert runner.failed
+    assert "two rows with one name" in capsys.readouterr().err
