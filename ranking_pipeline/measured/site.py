@@ -46,6 +46,7 @@ _REASONS = {
 
 class MeasuredPages(MethodPages):
     evidence_name = "listings"
+    is_exact = True
 
     def read(self, db: DuckDBPyConnection, rankings: Sequence[Row]) -> Iterator[RankingPage]:
         stages = snapshot_tables(db, (ranking["snapshot_id"] for ranking in rankings), _STAGES)
@@ -76,7 +77,8 @@ def _page(ranking: Row, tables: dict[str, list[Row]], states: list[Row]) -> Rank
     facts, criteria = tables["page_facts"][0], tables["page_criteria"]
     wording = Wording(interface_language(ranking["language"]))
     labels = _labels(ranking, [facts["selection_label"], *(row["label"] for row in criteria)], wording)
-    texts = [_with_labels(text, labels) for text in tables["page_texts"]]
+    source = {facts["source_name"]: wording.term("source", facts["source_name"]).striptags()}
+    texts = [_with_labels(text, labels | source) for text in tables["page_texts"]]
     faq = [text for text in texts if text["kind"] == "faq"]
     below = [model for model in tables["distinct_models"] if model["status"] == "below_cut"]
     for_templates = tables | {
@@ -142,7 +144,7 @@ def _labels(ranking: Row, stored: Sequence[str], wording: Wording) -> dict[str, 
 
 
 def _with_labels(text: Row, labels: dict[str, str]) -> Row:
-    """Stored prose names the criteria in English. It should name them as the table beside it does."""
+    """Stored prose names the criteria and the source in English. It should name them as the page does."""
     stored = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
     return text | {"text": re.sub(stored, lambda found: labels[found[0]], text["text"])}
 

@@ -32,6 +32,12 @@ def name_page(name_key: str) -> str:
     return f"names/{slug(name_key)}.html"
 
 
+def round_of(evaluation: Row) -> str:
+    """Its label, where that says more than its date does. Evaluations of one day differ by nothing else."""
+    label: str = evaluation["label"]
+    return "" if re.fullmatch(r"\d{4}-\d\d-\d\d", label) else label
+
+
 def of_evaluation(evaluation: Row, evidence_name: str) -> dict[str, str]:
     """Its folder, and the names of its files there. `download` lacks the `.csv` or `.json`."""
     topic, language, label = evaluation["topic"], evaluation["language"], slug(evaluation["label"])

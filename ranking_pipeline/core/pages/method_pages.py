@@ -71,6 +71,8 @@ class MethodPages(ABC):
     evidence_name: str
     # Scores that run from 0 to 100 are charted over time. Otherwise ranks are.
     charts_scores = False
+    # Whether its figures are exact and not a sample, so that every move is more than noise.
+    is_exact = False
     # Its links in the masthead: the file, and the label in English and in Chinese.
     menu: Sequence[tuple[str, str, str]] = ()
 

@@ -102,9 +102,9 @@ class Status:
 
 def statuses(db: DuckDBPyConnection) -> dict[str, Status]:
     """By number, for every certificate in the warehouse."""
-    certificates = fetch(db, _CERTIFICATES)
-    if not certificates:
+    if not fetch(db, "SELECT number FROM certificates LIMIT 1"):
         return {}
+    certificates = fetch(db, _CERTIFICATES)
     removals, decisions = (grouped(fetch(db, query), "number") for query in (_REMOVALS, _LATER_DECISIONS))
     again = [
         row["snapshot_now"] for row in certificates if row["snapshot_now"] not in (None, row["snapshot_id"])

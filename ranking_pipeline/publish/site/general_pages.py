@@ -113,7 +113,9 @@ def _categories(cards: Sequence[Row]) -> dict[str, dict[str, str]]:
 def _newest_changes(cards: Sequence[Row]) -> list[Row]:
     entries = ((change, card) for card in cards for change in card["changes"])
     newest = heapq.nlargest(
-        FEED_LENGTH, entries, key=lambda pair: (pair[0]["updated_at"], pair[0]["evaluated_at"])
+        FEED_LENGTH,
+        entries,
+        key=lambda pair: [pair[0][key] for key in ("updated_at", "evaluated_at", "round")],
     )
     return [change | columns(card, "folder", "question", "language", "notice") for change, card in newest]
 

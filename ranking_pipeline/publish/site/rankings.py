@@ -92,8 +92,10 @@ def read_topics(
         for ranking in rankings:
             ranking["due_on"] = due.get(ranking["snapshot_id"])
             ranking["overdue"] = bool(ranking["due_on"]) and ranking["due_on"] < overview.today
-            for row in ranking["rows"] if noise else ():
-                row["within_noise"] = noise.get((ranking["snapshot_id"], row["item_id"]))
+            for row in ranking["rows"]:
+                if pages.is_exact and row["move"]:
+                    row["within_noise"] = False
+                row["within_noise"] = noise.get((ranking["snapshot_id"], row["item_id"]), row["within_noise"])
     return list(topics.values())
 
 
@@ -127,6 +129,7 @@ def _topic(
                 "notice": in_language(topic.notice, language),
                 "category": in_language(topic.category, language),
                 "languages": languages,
+                "round": addresses.round_of(ranking),
                 "is_newest": is_newest,
                 "others": [other for other in newest if is_newest and other is not ranking],
                 "certificates": certificates[evaluation],

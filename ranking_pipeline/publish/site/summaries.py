@@ -66,7 +66,7 @@ def _names(history: list[Row]) -> list[list[object]]:
 def _change(ranking: Row) -> Row:
     """An entry of the feed. Moves that are within noise are left out."""
     rows, previous = ranking["rows"], ranking["previous"]
-    moved = [row for row in rows if row["move"] and not row["within_noise"]]
+    moved = [row for row in rows if row["move"] is not None and row["within_noise"] is False]
     named = {
         "first": [row["name"] for row in rows if row["rank"] == 1],
         "moved": [[row["name"], row["previous_rank"], row["rank"]] for row in moved],
@@ -76,6 +76,7 @@ def _change(ranking: Row) -> Row:
     corrected = [mark["happened_at"] for mark in ranking["marks"] if mark["event"] == "rescored"]
     return {
         "page": ranking["page"],
+        "round": ranking["round"],
         "evaluated_at": ranking["evaluated_at"].isoformat(),
         "updated_at": max([ranking["evaluated_at"], *corrected]).isoformat(),
         "event": "next" if previous else "first",
@@ -87,6 +88,7 @@ def _change(ranking: Row) -> Row:
 def _removal(down: Row) -> Row:
     return {
         "page": addresses.evaluation_page(down["label"]),
+        "round": addresses.round_of(down),
         "evaluated_at": down["evaluated_at"].isoformat(),
         "updated_at": (down["removed_at"] or down["evaluated_at"]).isoformat(),
         "event": "taken_down",

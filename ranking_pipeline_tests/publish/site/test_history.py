@@ -124,7 +124,7 @@ def test_runs_of_one_model_are_not_counted_as_models(teas):
 
 
 def test_a_model_with_few_evaluations_has_a_page_but_no_rank(teas):
-    ranked, _, few = text(teas, "leaderboard.html").partition("Too few evaluations to rank")
+    ranked, _, few = text(teas, "leaderboard.html").partition("By kind")[0].partition("Too few evaluations")
     assert "solo" not in ranked and "solo 100.0 1" in few
     ((accuracy,),) = query(
         teas, "SELECT accuracy FROM model_leaderboard WHERE scope = 'overall' AND model = 'm1'"

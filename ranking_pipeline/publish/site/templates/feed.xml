@@ -12,7 +12,7 @@
 {% for change in changes %}
 <entry>
 <id>{{ (site.url ~ change.folder ~ change.page)|urn }}</id>
-<title>{{ change.question }} · {{ change.evaluated_at[:10] }}</title>
+<title>{{ change.question }} · {{ change.evaluated_at[:10] }}{% if change.round %} · {{ change.round }}{% endif %}</title>
 <link href="{{ base }}{{ change.folder|urlencode }}/{{ change.page }}"/>
 <published>{{ change.evaluated_at }}Z</published>
 <updated>{{ change.updated_at }}Z</updated>
