@@ -68,7 +68,7 @@ class MeasuredPlan(Plan):
         return not self.options.topics or topic.id in self.options.topics
 
     def is_outdated(self) -> bool:
-        """Whether another run or a person has changed something since this plan was made."""
+        """Says whether another run or a person has changed something since this plan was made."""
         return MeasuredPlan(self.home).inputs != self.inputs
 
     @cached_property

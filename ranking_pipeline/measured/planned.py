@@ -100,7 +100,7 @@ class PlannedPage:
 
     @property
     def previous(self) -> Snapshot | None:
-        """The snapshot that was published last on an older download."""
+        """This is the snapshot that was published last on an older download."""
         return next((s for s in reversed(self.history.published) if s["label"] < self.download.label), None)
 
     @cached_property
@@ -112,5 +112,5 @@ class PlannedPage:
         return Briefing(self.topic.id, self.language, self.settings.question, self.page)
 
     def lacks(self, settings: PageSettings) -> bool:
-        """Whether its current snapshot is of another revision than these settings give."""
+        """Says whether its current snapshot is of another revision than these settings give."""
         return self.history.current.get(self.evaluation_id, {}).get("revision") != settings.revision
