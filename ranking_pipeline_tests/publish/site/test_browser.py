@@ -142,7 +142,7 @@ def test_a_readers_choices_are_in_the_address_and_on_paper(page, sample_home):
     assert shown(page) == own != published
     page.emulate_media(media="print")
     expect(page.locator("td[data-kwh]").first).to_have_text(cost)
-    for words in ("not the published ranking: Electricity use (kWh a year) 0%", "California"):
+    for words in ("not the published ranking: Electricity use (kWh a year) 0%", "CA · 29.50¢"):
         expect(page.locator(".own").get_by_text(words)).to_be_visible()
     expect(page.get_by_role("status")).to_contain_text("which is below the cut, would beat every model here")
     page.emulate_media(media="screen")
@@ -169,6 +169,7 @@ def test_search_finds_topics_and_items_from_disk_and_keeps_text_as_text(page, te
         expect(results).to_have_text(found)
     assert page.url.endswith("search.html?q=elv")
     results.click()
+    page.wait_for_load_state()
     expect(page.locator("h1")).to_have_text("Elvaro")
     page.goto(f"{(drawn.site / 'search.html').as_uri()}?q=<img src=x")
     expect(results.first).to_have_text(HOSTILE[3])

@@ -57,8 +57,9 @@ def measured(tmp_path_factory):
     with ChatServer() as server:
 
         def judge(call):
-            rows = json.loads(call.body["messages"][-1]["content"])["rows"]
-            winners = [row["row"] for row in rows if row["values"]["kwh_per_year"] == 300]
+            asked = json.loads(call.body["messages"][-1]["content"])
+            best = 400 if len(asked["criteria"]) == 1 else 300
+            winners = [row["row"] for row in asked["rows"] if row["values"]["kwh_per_year"] == best]
             return answer(
                 {"winners": winners, "reasons": ["<i>Sound</i>."], "failed_rules": [], "verdict": "PASS"}
             )
@@ -78,7 +79,7 @@ def test_the_page_shows_the_worked_example_and_why_the_first_is_first(measured):
     page = text(measured, f"{FOLDER}/index.html")
     assert "Updated 2 February 2026 Refresh due 4 March 2026 5 distinct models from 6 listings" in page
     assert "1 Acme AB1800 2 listings 94.55 300 18 $240.00 2 =Borea<b> BC2000 92.90 320 20 $256.00" in page
-    assert "lower is better 70% 300 300 320 +4.38 59.26%" in page
+    assert "lower is better 70% 300 Acme AB1800 300 320 +4.38 59.26%" in page
     assert "more than 10.74 percentage points" in page
 
 
