@@ -112,7 +112,7 @@ def evidence_values(ranking: Row, tables: Tables) -> Row:
     """What the templates in this folder are given. An excluded answer's words are not among it."""
     changing = ranking["changing"] or {}
     hidden = {"text": "", "citations": None, "cause": EXCLUDED, "result": "excluded"}
-    replies = [
+    replies: list[Row] = [
         reply
         | (
             hidden

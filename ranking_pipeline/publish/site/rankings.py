@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from duckdb import DuckDBPyConnection
 
@@ -138,8 +137,7 @@ def _topic(
                 "topic_file": file,
                 "former_folders": [addresses.folder_of(each, language) for each in stored["former_ids"]],
             }
-        for before, ranking in pairwise([None, *history]):
-            assert ranking is not None
+        for before, ranking in zip([None, *history], history, strict=False):
             _add_movement(ranking, before)
     return topic
 

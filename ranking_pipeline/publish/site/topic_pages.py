@@ -48,7 +48,7 @@ def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
         for ranking in past:
             yield Part(ranking["key"], _draw_from_evidence, (ranking, _evaluation_files))
         recent, periods = history[-HISTORY_LENGTH:], _periods(history)
-        shown = {
+        shown: Row = {
             "periods": [period for period, _ in periods],
             "taken_down": [row for row in down if row["evaluated_at"] >= newest["evaluated_at"]][-1:],
         }
