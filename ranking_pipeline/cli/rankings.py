@@ -27,6 +27,14 @@ _ANY_REMOVALS = "FROM removals UNION ALL BY NAME FROM excluded_answers LIMIT 1"
 _RANKINGS = (
     "FROM current_rankings WHERE topic IN ({topics}) ORDER BY topic, language, rank, lower(name), name"
 )
+_WITHOUT_ITEMS = """
+    SELECT topic, language, method, question, snapshot_id
+    FROM (FROM published_snapshots WHERE age = 0 AND topic IN ({topics}))
+    JOIN (SELECT topic, languages FROM topics WHERE NOT retired) USING (topic)
+    JOIN (SELECT snapshot_id, question FROM every_revision.evaluations) USING (snapshot_id)
+    ANTI JOIN published_rankings USING (snapshot_id)
+    WHERE list_contains(languages, language)
+"""
 _PREVIOUS_SNAPSHOTS = (
     "SELECT snapshot_id, topic, language FROM published_snapshots WHERE age = 1 AND topic IN ({topics})"
 )
@@ -54,9 +62,14 @@ def print_rankings(
         rows, unpublished = rows_of(_RANKINGS), rows_of(_UNPUBLISHED)
         # This is the slowest query, and most homes can do without it.
         taken_down = rows_of(_TAKEN_DOWN) if fetch(db, _ANY_REMOVALS) else []
+        without_items = rows_of(_WITHOUT_ITEMS)
         previous = _previous_ranks(db, listed)
         for partition, ranking in groupby(rows, key=lambda row: (row["topic"], row["language"])):
             _print_ranking(db, list(ranking), previous.get(partition), top)
+        for row in without_items:
+            say(f"\n{row['question']}", "bold")
+            say(f"{row['topic']} · {row['language']} · {row['method']}", "dim")
+            say(method_named(row["method"]).terminal.VIEW.why_no_items(db, row["snapshot_id"]))
     for row in taken_down:
         instead = (
             f"{row['evaluation_id']} is shown instead" if row["evaluation_id"] else "The ranking is withdrawn"
@@ -68,7 +81,7 @@ def print_rankings(
             or f"it waits for: {row['waits_for']} (see `ranking-pipeline review list`)"
         )
         say(f"\nNot published: {row['evaluation_id']}: {why}", "yellow")
-    return {row["topic"] for row in (*rows, *unpublished)}
+    return {row["topic"] for row in (*rows, *without_items, *unpublished)}
 
 
 def why_no_ranking(home: Home, topic: str, language: str | None = None) -> str:

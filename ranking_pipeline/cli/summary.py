@@ -16,9 +16,15 @@ PRINTED_ROWS = 10
 LEADERS = 3
 _NAMED_TOPICS = 5
 _PUBLISHED = f"""
-    SELECT topic, language, snapshot_id, notice,
-        list(rank || '. ' || name ORDER BY rank, lower(name))[:{LEADERS}] AS leaders
-    FROM published_rankings GROUP BY ALL ORDER BY topic, language
+    SELECT topic, language, snapshot_id, ranked.notice, coalesce(leaders, ['nothing is ranked']) AS leaders
+    FROM published_snapshots JOIN (SELECT topic, languages FROM topics WHERE NOT retired) USING (topic)
+    LEFT JOIN (
+        SELECT snapshot_id, notice,
+            list(rank || '. ' || name ORDER BY rank, lower(name))[:{LEADERS}] AS leaders
+        FROM published_rankings GROUP BY ALL
+    ) AS ranked USING (snapshot_id)
+    WHERE age = 0 AND list_contains(languages, language)
+    ORDER BY topic, language
 """
 _NEWEST_STATUS = """
     SELECT topic, status FROM snapshot_status WHERE is_current

@@ -4,5 +4,6 @@
 METHOD_FOLDERS = {
     "consensus": "ranking_pipeline.panel.consensus",
     "brand_index": "ranking_pipeline.panel.brand_index",
+    "visibility": "ranking_pipeline.panel.visibility",
     "measured": "ranking_pipeline.measured",
 }

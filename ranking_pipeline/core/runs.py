@@ -96,7 +96,10 @@ class Run(Derivation):
         if stage.table.role == "stage" and not self.plan.has_work:
             made = {table: table.frame() for table in stage.tables}
         else:
-            made = self._call(stage, self if stage.table.role == "snapshot" else self.plan, upstream)
+            # A table that is stored with another is not an asset, so Dagster does not hand it over.
+            details = {name: self.rows(self.tables[name]) for name in stage.inputs if name not in upstream}
+            first = self if stage.table.role == "snapshot" else self.plan
+            made = self._call(stage, first, {**upstream, **details})
         for table in stage.tables[1:]:
             self.keep(table, made[table])
         return stage.table.conform(made[stage.table])

@@ -30,6 +30,10 @@ class TerminalView:
         """What a reader should know before the table."""
         return []
 
+    def why_no_items(self, db: DuckDBPyConnection, snapshot_id: str) -> str:
+        """What to say of a published ranking with no rows, for a method that takes that as a result."""
+        return "Nothing is ranked."
+
     def held_changes(self, db: DuckDBPyConnection, snapshot_id: str) -> str:
         """What a snapshot that is held for release would change."""
         return ""

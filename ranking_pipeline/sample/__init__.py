@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 import tomli_w
 
-from ranking_pipeline.sample import bakeries, e_bikes, headphones, houseplants, measured
+from ranking_pipeline.sample import bakeries, e_bikes, headphones, houseplants, measured, roofers
 from ranking_pipeline.sample.panel import NOTICE
 
-_TOPICS = (headphones, bakeries, houseplants, e_bikes)
+_TOPICS = (headphones, bakeries, houseplants, e_bikes, roofers)
 _DECIDED = ("sample", "2026-02-10")
 
 

@@ -34,7 +34,7 @@ def test_the_committed_sample_is_what_the_generator_writes():
 def test_every_topic_says_that_it_is_invented(home):
     topics = load_topics(home)
     assert not topics.problems
-    assert sum(len(topic.partitions) for topic in topics.active(PanelTopic)) == 5
+    assert sum(len(topic.partitions) for topic in topics.active(PanelTopic)) == 6
     for topic in topics.by_id.values():
         assert "invented" in topic.notice.lower()
         assert topic.category
@@ -43,7 +43,7 @@ def test_every_topic_says_that_it_is_invented(home):
 
 def test_every_evaluation_passes_and_one_week_is_partial(home):
     verdicts = "SELECT count(*), bool_and(passed) FROM snapshots WHERE method <> 'measured'"
-    assert query(home, verdicts) == [(17, True)]
+    assert query(home, verdicts) == [(25, True)]
     partial = query(home, "SELECT label, completeness FROM evaluations WHERE grade <> 'full'")
     assert partial == [("2026-01-19", 0.8)] * 2
 
@@ -80,3 +80,9 @@ def test_one_suffix_is_open_and_the_languages_are_tied(home):
     assert query(home, candidates) == [("Lumeko Group", "accepted"), ("Torvane Motors", "open")]
     items = "SELECT item_id FROM published_rankings WHERE topic = 'e-bike-brands' AND language = ?"
     assert set(query(home, items, "zh")) < set(query(home, items, "en"))
+
+
+def test_one_roofer_really_rises_and_another_is_only_warned_against(home):
+    whole_panel = "FROM mention_rates WHERE model IS NULL AND"
+    assert query(home, f"SELECT name, change > 0 {whole_panel} NOT noise") == [("Quillmere Roofing", True)]
+    assert query(home, f"SELECT name, rate {whole_panel} warnings > 0") == [("Fastpatch Roofs", 0)]

@@ -19,7 +19,7 @@ def data_files(ranking: Row, rows: Sequence[Row], details: Row) -> Files:
     hashed = {"content_hash": ranking["content_hash"], "editor_approved": ranking["approval"] is not None}
     document = json.dumps(which | about | hashed | {"rows": rows} | details, ensure_ascii=False, default=str)
     return {
-        f"{ranking['folder']}/{ranking['download']}.csv": _as_csv([which | row | about for row in rows]),
+        f"{ranking['folder']}/{ranking['download']}.csv": as_csv([which | row | about for row in rows]),
         f"{ranking['folder']}/{ranking['download']}.json": document.encode(),
     }
 
@@ -28,10 +28,11 @@ def columns(row: Row, *names: str) -> Row:
     return {name: row[name] for name in names}
 
 
-def _as_csv(rows: Sequence[Row]) -> bytes:
+def as_csv(rows: Sequence[Row], header: Sequence[str] = ()) -> bytes:
+    """`header` is for a table that may have no rows."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, rows[0] if rows else ()))
+    writer.writerow(map(_cell, rows[0] if rows else header))
     writer.writerows(map(_cell, row.values()) for row in rows)
     # Without the mark, Excel reads Chinese and accents as another encoding.
     return text.getvalue().encode("utf-8-sig")

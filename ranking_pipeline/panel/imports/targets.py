@@ -46,7 +46,7 @@ def find_targets(home: Home, answers: Iterable[Answer], path: Path, create_as: s
             topic_class, file = _panel_topic_classes()[create_as], home.topics / f"{topic_id}.toml"
             defaults = topic_class.defaults(load_settings(home)) | {"id": topic_id}
             topics.by_id[topic_id] = checked(topic_class, defaults | keys, file)
-            targets.new_files[file] = tomli_w.dumps(keys)
+            targets.new_files[file] = _as_toml(keys)
     for (typed_topic, typed_language), group in as_typed.items():
         try:
             topic = _topic(topics, present[typed_topic])
@@ -129,7 +129,7 @@ def _draft_topics(groups: Iterable[Sequence[Answer]], method: str, path: Path) -
     by_id: dict[str, list[Answer]] = defaultdict(list)
     for group in groups:
         by_id[_new_id(group[0].topic)] += group
-    drafts = {}
+    drafts: dict[str, dict[str, Any]] = {}
     for topic_id, answers in by_id.items():
         answers.sort(key=lambda answer: (answer.answered_at, answer.question))
         where = f"{path}, line {answers[0].line}"
@@ -154,3 +154,9 @@ def _draft_topics(groups: Iterable[Sequence[Answer]], method: str, path: Path) -
 def _language_code(typed: str) -> str:
     language, *region = re.split("[-_]", typed)
     return "-".join([language.lower(), *region])
+
+
+def _as_toml(keys: dict[str, Any]) -> str:
+    """Tracked names get a section each, since TOML allows no section to be added to an inline list."""
+    sections = (f"[[track]]\n{tomli_w.dumps(each)}" for each in keys.get("track", ()))
+    return "\n".join([tomli_w.dumps({key: keys[key] for key in ("method", "question")}), *sections])

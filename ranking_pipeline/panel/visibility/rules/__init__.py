@@ -1,0 +1,1 @@
+"""The pure rules of the visibility method: values in, values out."""
