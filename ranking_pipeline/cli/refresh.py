@@ -7,6 +7,7 @@ from ranking_pipeline.cli.runner import Runner
 from ranking_pipeline.core.config.misnamed import misnamed_files
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topic, load_topics
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.jobs import PUBLISHING_JOB, Job, Options, all_jobs
 from ranking_pipeline.core.terminal import complain
 from ranking_pipeline.panel.imports.importing import take_in_imports
@@ -20,7 +21,15 @@ def refresh(
     runner: Runner, names: Sequence[str], *, offline: bool, new_evaluation: bool = False
 ) -> list[str]:
     """Refreshes the named topics, or all. Returns their ids; `runner.failed` says whether anything failed."""
-    home, topics = runner.home, load_topics(runner.home)
+    home = runner.home
+    try:
+        topics = load_topics(home)
+    except UserError as error:
+        # Nothing can be scored without the settings, but an editor's removal still leaves the warehouse.
+        runner.fail(str(error))
+        if is_behind(home):
+            runner.run(PUBLISHING_JOB)
+        return []
     for name in names:
         if name not in topics.problems and load_topic(home, name).retired:
             complain(f"{name} is retired, so it is not refreshed.", "yellow")
