@@ -20,11 +20,11 @@ def content_hash(revision: str, results_hash: str) -> str:
 def current_snapshots(record: Record, table: Table, scope: str, columns: Sequence[str] = ()) -> pl.DataFrame:
     """The snapshot committed last for each evaluation."""
     wanted = list(dict.fromkeys(["evaluation_id", "sequence", *(columns or table.schema.names())]))
-    commits = standing(record, record.read(table, scope, None if record.lost() else wanted))
+    commits = without_lost(record, record.read(table, scope, None if record.lost() else wanted))
     return commits.select(wanted).sort("sequence").unique("evaluation_id", keep="last")
 
 
-def standing(record: Record, commits: pl.DataFrame) -> pl.DataFrame:
+def without_lost(record: Record, commits: pl.DataFrame) -> pl.DataFrame:
     """A snapshot that rests on a lost file no longer counts: it is not published, and a run replaces it."""
     lost = record.lost()
     if not lost:

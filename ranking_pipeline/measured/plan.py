@@ -18,7 +18,7 @@ from ranking_pipeline.core.jobs import Options
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.runs import Plan, Run
 from ranking_pipeline.core.schema import Table
-from ranking_pipeline.core.snapshots import standing
+from ranking_pipeline.core.snapshots import without_lost
 from ranking_pipeline.measured.agents.page_review import REPLY_LOGS, SCOPE, PageReview, review_pages
 from ranking_pipeline.measured.agents.replies import read_log
 from ranking_pipeline.measured.changes import Refresh
@@ -137,7 +137,7 @@ class MeasuredPlan(Plan):
     def _plan_topic(self, topic: MeasuredTopic) -> PlannedTopic:
         result, lists = PlannedTopic(topic), self.downloads.lists(topic.dataset)
         for language, question in topic.question.items():
-            stored = standing(
+            stored = without_lost(
                 self.record, self.record.read(MEASURED_SNAPSHOTS, partition_key(topic.id, language))
             )
             history = PageHistory(stored.sort("label", "sequence").to_dicts(), self._approved, self._excluded)

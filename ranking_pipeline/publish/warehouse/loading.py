@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core.record import FILE_COLUMN, Record
 from ranking_pipeline.core.schema import Table
-from ranking_pipeline.core.snapshots import files_of, standing
+from ranking_pipeline.core.snapshots import files_of, without_lost
 from ranking_pipeline.publish.tables import RECORD_FILES, TOPIC_LOG
 from ranking_pipeline.publish.warehouse.all_tables import all_tables
 from ranking_pipeline.publish.warehouse.layout import warehouse_columns
@@ -38,7 +38,7 @@ def load(db: DuckDBPyConnection, record: Record, files: Sequence[str]) -> None:
     for table in all_tables().values():
         own = files_of(table, new_files)
         if table.role == "snapshot" and own:
-            _load_snapshots(db, record, table, standing(record, record.read_files(table, own)))
+            _load_snapshots(db, record, table, without_lost(record, record.read_files(table, own)))
         elif table.role == "log":
             for start in range(0, len(own), _FILES_AT_ONCE):
                 insert(db, table, record.read_files(table, own[start : start + _FILES_AT_ONCE]))

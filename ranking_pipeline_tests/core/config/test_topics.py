@@ -28,7 +28,7 @@ def test_a_topic_reads_the_same_from_any_editor(home, encoding, ending):
     assert load_topic(home, "cafes").question == {"en": "Best café?"}
 
 
-SLIPS = {
+MISTAKES = {
     "list_sise = 5": "line 2: unknown key 'list_sise' (did you mean 'list_size'?)",
     "Kind = 'tip'": "line 2: unknown key 'Kind' (did you mean 'kind'?)",
     "list_size = true": "line 2: list_size: must be a number",
@@ -51,8 +51,8 @@ SLIPS = {
 }
 
 
-@pytest.mark.parametrize(("line", "cause"), SLIPS.items(), ids=[line[:16] for line in SLIPS])
-def test_a_slip_is_named_with_its_file(home, line, cause):
+@pytest.mark.parametrize(("line", "cause"), MISTAKES.items(), ids=[line[:16] for line in MISTAKES])
+def test_a_mistake_is_named_with_its_file(home, line, cause):
     write(home, f"{METHOD}{line}\n{QUESTION}")
     with pytest.raises(UserError, match=f"cafes.toml.*{re.escape(cause)}"):
         load_topic(home, "cafes")
