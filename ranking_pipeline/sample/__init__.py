@@ -16,7 +16,7 @@ _DECIDED = ("sample", "2026-02-10")
 
 def files() -> dict[str, str]:
     """The text of each file, by its path in the home. The same on every call and machine."""
-    settings = {"site": {"title": "Sample rankings (invented)"}}
+    settings = {"site": {"title": {"en": "Sample rankings (invented)", "zh": "示例榜单（虚构）"}}}
     merges = [(t.ID, *row[:-1], *_DECIDED, row[-1]) for t in (headphones, e_bikes) for row in t.MERGES]
     flags = [(bakeries.ID, name, flag, *_DECIDED, why) for name, flag, why in bakeries.FLAGS]
     home = {

@@ -139,7 +139,7 @@ def _environment(language: str) -> Environment:
     environment.globals |= {
         "lang": language,
         "t": wording.phrase,
-        "term": wording.term,
+        "term": lru_cache(1 << 12)(wording.term),
         "measure": wording.measure,
         "comma": wording.phrase(", ", "、"),
         "general_folder": general_folder,

@@ -40,12 +40,13 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
     """Brings `site/` up to the warehouse. Returns the path and size of each file that was drawn."""
     with Record(home).lock("site"):
         # This is taken first, so that whatever changes during the drawing leaves the site behind.
-        inputs, settings = _inputs(home), load_settings(home)
+        files = topic_file_hashes(home)
+        inputs, settings = _inputs(home, files), load_settings(home)
         with open_warehouse(home) as db:
             try:
                 with ExitStack() as swap:
                     update = _Update(home, db, settings, swap, from_scratch)
-                    update.draw()
+                    update.draw(Overview(home, db, files))
             except OSError as error:
                 raise UserError(f"{home.site} could not be drawn, and is as it was: {error}") from error
         with suppress(OSError):
@@ -59,7 +60,8 @@ def site_is_behind(home: Home) -> bool:
         return False
     folder = SiteFolder(home)
     try:
-        return (folder.store / _DRAWN_FROM).read_text() != _inputs(home) or not _intact_note(folder)
+        drawn_from = (folder.store / _DRAWN_FROM).read_text()
+        return drawn_from != _inputs(home, topic_file_hashes(home)) or not _intact_note(folder)
     except OSError:
         return True
 
@@ -69,10 +71,10 @@ def files_on_site(home: Home) -> int:
     return sum([*map(len, note["general"].values()), *(topic["files"] for topic in note["topics"].values())])
 
 
-def _inputs(home: Home) -> str:
+def _inputs(home: Home, topic_files: Mapping[str, str]) -> str:
     """The day is among them, since a refresh becomes overdue by itself."""
     files = [home.warehouse, home.root / "settings.toml"]
-    return digest(design_hash(), clock.now().date(), list(map(_version, files)), topic_file_hashes(home))
+    return digest(design_hash(), clock.now().date(), list(map(_version, files)), topic_files)
 
 
 def _version(file: Path) -> tuple[int, int, int] | None:
@@ -108,8 +110,8 @@ class _Update:
         """It is opened on first use, so a publication that changes nothing touches nothing."""
         return self.swap.enter_context(self.folder.draft(from_scratch=self.from_scratch))
 
-    def draw(self) -> None:
-        overview, known = Overview(self.home, self.db), self.before["topics"]
+    def draw(self, overview: Overview) -> None:
+        known = self.before["topics"]
         topics = {topic: known[topic] for topic in known if overview.is_unchanged(topic, known[topic])}
         for topic in known.keys() - overview.evaluations.keys():
             self._replace_topic(topic, {})

@@ -63,8 +63,8 @@ def topic_file_hashes(home: Home) -> dict[str, str]:
 
 
 class Overview:
-    def __init__(self, home: Home, db: DuckDBPyConnection) -> None:
-        self.today, self.files = clock.now().date(), topic_file_hashes(home)
+    def __init__(self, home: Home, db: DuckDBPyConnection, files: dict[str, str]) -> None:
+        self.today, self.files = clock.now().date(), files
         self.topics = {row["topic"]: row for row in fetch(db, _TOPICS)}
         self.evaluations = {topic: row["evaluations"] for topic, row in self.topics.items()}
         self.certificates = issued_certificates(db)
