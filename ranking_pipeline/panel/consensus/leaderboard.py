@@ -44,7 +44,7 @@ _TALLIES = """
 """
 
 
-class Tally(NamedTuple):
+class ModelTally(NamedTuple):
     """One model's results in one topic and language. The last three are of its newest evaluation there."""
 
     model: str
@@ -71,7 +71,7 @@ def topic_tallies(db: DuckDBPyConnection, rankings: Sequence[Row]) -> dict[str, 
     rows = fetch(db, _TALLIES.format(snapshots=listed(by_id)), labels, list(map(model_behind, labels)))
     return {
         topic: {
-            "tallies": [[(row | row["latest"])[field] for field in Tally._fields] for row in own],
+            "tallies": [[(row | row["latest"])[field] for field in ModelTally._fields] for row in own],
             "links": {
                 id_: _link(by_id[id_]) for id_ in sorted({row["latest"]["snapshot_id"] for row in own})
             },
@@ -86,9 +86,12 @@ def _link(ranking: Row) -> Row:
 
 
 def leaderboard_parts(facts: GeneralFacts) -> Iterator[Part]:
-    in_scope, topics = defaultdict[tuple[str, str, str], list[Tally]](list), defaultdict[str, set[str]](set)
+    in_scope, topics = (
+        defaultdict[tuple[str, str, str], list[ModelTally]](list),
+        defaultdict[str, set[str]](set),
+    )
     for topic, summary in facts.summaries.items():
-        for tally in map(Tally._make, summary["tallies"]):
+        for tally in map(ModelTally._make, summary["tallies"]):
             topics[tally.model].add(topic)
             for scope, value in (
                 ("overall", ""),
@@ -123,8 +126,8 @@ def leaderboard_parts(facts: GeneralFacts) -> Iterator[Part]:
         )
 
 
-def _row(scope: str, value: str, model: str, tallies: Sequence[Tally], facts: GeneralFacts) -> Row:
-    each = Tally._make(zip(*tallies, strict=True))._asdict()
+def _row(scope: str, value: str, model: str, tallies: Sequence[ModelTally], facts: GeneralFacts) -> Row:
+    each = ModelTally._make(zip(*tallies, strict=True))._asdict()
     return {
         "scope": scope,
         "scope_value": value,
