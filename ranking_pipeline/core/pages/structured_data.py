@@ -52,7 +52,7 @@ def mismatches(files: Mapping[str, bytes]) -> list[str]:
         html = data.decode() if path.endswith(".html") else ""
         if (last := max(html.rfind(f'{MARK}="'), html.rfind(f'"{_SCRIPT}"'))) < 0:
             continue
-        page = _Page()
+        page = _FactReader()
         # Parsing is the slow part of drawing, and most of a page follows its last fact.
         page.feed(html[:last] + html[last:].partition("</section>")[0])
         pairs = zip_longest(_facts(json.loads(page.script or "{}")), page.visible, fillvalue="nothing")
@@ -75,7 +75,7 @@ def _as_read(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-class _Page(HTMLParser):
+class _FactReader(HTMLParser):
     _VOID = ("meta", "link", "br", "img", "input", "wbr")
 
     def __init__(self) -> None:
