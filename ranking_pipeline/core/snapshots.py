@@ -1,4 +1,4 @@
-"""Committing a revision and reading it back, the same for all three methods."""
+"""Committing a revision and reading it back, the same for all methods."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any

@@ -1,4 +1,4 @@
-"""Columns and tables that all three methods share."""
+"""Columns and tables that all methods share."""
 
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
 from ranking_pipeline.core.schema import BOOLEAN, INTEGER, NUMBER, NUMBERS, TEXT, TEXTS, TIME, Column, Table

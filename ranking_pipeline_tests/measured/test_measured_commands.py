@@ -84,7 +84,7 @@ def test_a_mistyped_filter_value_is_named_and_one_that_is_only_absent_is_not(tmp
     ]
 
 
-def test_doctor_finds_slips_that_need_no_data(tmp_path):
+def test_doctor_finds_mistakes_that_need_no_data(tmp_path):
     write_page(home := new_home(tmp_path), weights=(0.7, 0.3), where="volume > 3")
     result = command(home, "doctor", "--offline")
     assert result.exit_code == 1

@@ -23,7 +23,7 @@ def test_the_file_may_be_absent(tmp_path):
         ("[vocabulary]\nwords = ['x']", "line 1: vocabulary: unknown list 'words'"),
     ],
 )
-def test_a_slip_is_named_with_its_line(tmp_path, text, cause):
+def test_a_mistake_is_named_with_its_line(tmp_path, text, cause):
     (tmp_path / "settings.toml").write_text(text)
     with pytest.raises(UserError, match=re.escape(f"settings.toml, {cause}")):
         load_settings(Home(tmp_path))
