@@ -21,6 +21,8 @@ from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.certificates.keys import PublicKeys
 from ranking_pipeline.publish.certificates.status import exclusions, statuses
 from ranking_pipeline.publish.certificates.stored import read_certificate
+from ranking_pipeline.publish.certificates.verify_bundle import verify_bundle
+from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline.sample import measured
 from ranking_pipeline_tests.homes import query, ranking, score_and_publish, worked_examples
 from ranking_pipeline_tests.measured_homes import collect_prices, collect_products, commit_pages
@@ -116,3 +118,14 @@ def all_rows(home):
     with open_warehouse(home) as db:
         tables = db.execute("SELECT schema_name || '.' || table_name FROM duckdb_tables()").fetchall()
         return {table: sorted(map(repr, db.execute(f"FROM {table}").fetchall())) for (table,) in tables}
+
+
+def verified_bundle(home, topic, name):
+    """Certifies an item, and returns its bundle once that has been derived again from its own evidence."""
+    number = certify(home, topic, name)["number"]
+    publish(home)
+    (path := home.root / "bundle.json").write_bytes(bundle_bytes(home, number))
+    report = verify_bundle(path)
+    assert report.problems == []
+    assert "Not re-derived" not in " ".join([*report.passed, *report.notes])
+    return path.read_text(encoding="utf-8")

@@ -7,6 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.cli.answer_screens import print_doubts
 from ranking_pipeline.cli.rankings import shown_name
 from ranking_pipeline.core.config.review_files import read_ledger
 from ranking_pipeline.core.config.topics import load_topic, load_topics
@@ -19,6 +20,7 @@ from ranking_pipeline.core.terminal import complain, print_table, say
 from ranking_pipeline.publish.publisher import is_behind
 from ranking_pipeline.review.audit import idle_rows, refused_rows
 from ranking_pipeline.review.effects import Candidate, ItemResult, open_candidates
+from ranking_pipeline.review.picks import open_doubts
 from ranking_pipeline.review.places import places_in_doubt
 from ranking_pipeline.review.renaming import likely_renames
 from ranking_pipeline.review.waiting import Waiting, preview_rows, waiting
@@ -60,6 +62,9 @@ def print_queue(home: Home, names: Sequence[str], limit: int) -> None:
                 say(
                     f"\nand {count - limit} more: ranking-pipeline review list {topic} --limit {count}", "dim"
                 )
+            if doubts := open_doubts(home, db, topic):
+                open_questions += len(doubts)
+                print_doubts(topic, doubts, limit)
             for place in places_in_doubt(db, topic):
                 open_questions += 1
                 _print_place(topic, place)

@@ -5,11 +5,11 @@ from typing import Any
 
 from ranking_pipeline.core.hashing import digest
 
-# What a result can depend on, in a panel reply, a normaliser reply or a place look-up.
+# What a result can depend on, in any model's reply or a place look-up.
 DECIDING_FIELDS = (
     "evaluation_id", "model", "attempt", "answered_at", "weight", "text", "problem", "finish_reason",
     "searched", "by_schema", "names", "name", "looked_up_at", "verdict", "sample",
-    "replaces",
+    "replaces", "answer_id",
 )  # fmt: skip
 
 

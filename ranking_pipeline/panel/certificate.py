@@ -21,7 +21,7 @@ from ranking_pipeline.core.proof import (
 )
 from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.tables import EVALUATIONS
-from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.evidence_tables import NORMALISER_REPLIES, PLACE_LOOKUPS, READER_REPLIES, REPLIES
 from ranking_pipeline.panel.excluded_answers import WORD_COLUMNS
 from ranking_pipeline.panel.excluded_answers import without_excluded as without_excluded
 from ranking_pipeline.panel.item_ids import with_lasting_ids
@@ -36,14 +36,14 @@ from ranking_pipeline.panel.topic import topic_class
 # Requests, reply bodies and sources decide nothing, and stay in the home.
 EVIDENCE: Columns = {
     table: [name for name in table.schema if name in ("reply_id", *DECIDING_FIELDS)]
-    for table in (REPLIES, NORMALISER_REPLIES, PLACE_LOOKUPS)
+    for table in (REPLIES, NORMALISER_REPLIES, PLACE_LOOKUPS, READER_REPLIES)
 }
 RESULTS: Columns = {
     **HASHED_RESULTS,
     PICKS: (*HASHED_RESULTS[PICKS], "raw_name"),
     RAW_RESPONSES: ("reply_id", "parse_path", "usable", "cause"),
 }
-OPTIONAL = frozenset({"sample", "replaces"})
+OPTIONAL = frozenset({"sample", "replaces", READER_REPLIES.name})
 ITEMS_QUERY = """
     SELECT snapshot_id, item_id, name, rank, []::TEXT[] AS record_ids, other_names
     FROM every_revision.scores
@@ -90,7 +90,7 @@ def check_credits(proof: Proof) -> str:
         if model in answers and not answers[model].has_in_parts(name):
             raise Mismatch(f"{model} is credited with '{name}', which is not in its answer")
     # An item's name is a model's spelling, a normalising model's, or one that the topic's settings give.
-    texts = [text for table in EVIDENCE for text in proof.rows[table].get_column("text", default=()) if text]
+    texts = [text for table in (REPLIES, NORMALISER_REPLIES) for text in proof.rows[table]["text"] if text]
     sources = AnswerWords("\n".join([*texts, proof.snapshot["settings"]]))
     for name in () if proof.left_out.answers else proof.rows[SCORES]["name"]:
         if not sources.has_in_parts(name):
@@ -135,7 +135,9 @@ def _replies(proof: Proof) -> pl.DataFrame:
 def can_derive(proof: Proof) -> bool:
     """An answer that was excluded before the snapshot was made decides nothing, so it is not missed."""
     counted = proof.rows[RAW_RESPONSES].filter("usable")["reply_id"]
-    return not (proof.left_out.quoting or proof.left_out.names or counted.is_in(proof.left_out.answers).any())
+    # A reading model's reply bears only on the answer that it is about.
+    quoting = set(proof.left_out.quoting) - set(proof.rows[READER_REPLIES]["reply_id"])
+    return not (quoting or proof.left_out.names or counted.is_in(proof.left_out.answers).any())
 
 
 def check_derivation(proof: Proof) -> None:

@@ -15,6 +15,7 @@ from ranking_pipeline.core.http import read_key
 from ranking_pipeline.core.runs import Run
 from ranking_pipeline.panel.asking.collect import panel_of, plan_collection
 from ranking_pipeline.panel.asking.due import interval
+from ranking_pipeline.panel.asking.reader import reader_request, reader_requests
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS
 from ranking_pipeline.panel.job import run_of
 from ranking_pipeline.panel.places.lookups import places_key, places_to_look_up
@@ -23,6 +24,22 @@ from ranking_pipeline.panel.topic import PanelSettings, PanelTopic, load_partiti
 
 # This is a guess at how many of a panel's entries are distinct names. The worst case is all of them.
 _DISTINCT_SHARE = 0.35
+# These are guesses too: how many new answers the local reader will be unsure of, and how long they will be.
+_UNSURE_SHARE = 0.25
+_ANSWER_CHARS = 6000
+
+
+def _reader_calls(run: Run, topic: PanelTopic, new_answers: int) -> Iterator[PlannedCalls]:
+    """Each call is priced as the longest."""
+    reader = load_settings(run.home, PanelSettings).reader
+    if reader.model:
+        waiting = reader_requests(run)
+        usual = reader_request(
+            reader.serving(reader.model), "", topic.kind, "x" * _ANSWER_CHARS * bool(new_answers)
+        )
+        longest = max([usual, *waiting], key=lambda request: request.prompt_bytes)
+        likely = len(waiting) + math.ceil(new_answers * _UNSURE_SHARE)
+        yield PlannedCalls(run.partition, "reader", longest, likely, len(waiting) + new_answers)
 
 
 class PanelDoctor(Doctor[PanelTopic]):
@@ -42,6 +59,9 @@ class PanelDoctor(Doctor[PanelTopic]):
             # The topic's notes report a panel that does not load.
             with suppress(UserError):
                 yield from ((f"panels/{topic.panel}.toml", model) for model in panel_of(home, topic))
+        reader = load_settings(home, PanelSettings).reader
+        if topics and reader.model:
+            yield "[reader] in settings.toml", reader.serving(reader.model)
 
     def planned_calls(self, home: Home, topic: PanelTopic, new_evaluation: bool) -> Iterator[PlannedCalls]:
         for language in topic.question:
@@ -52,6 +72,7 @@ class PanelDoctor(Doctor[PanelTopic]):
             counts = Counter(request.model.id for request in requests)
             for model, request in {request.model.id: request for request in requests}.items():
                 yield PlannedCalls(run.partition, "panel", request, counts[model], counts[model])
+            yield from _reader_calls(run, topic, len(requests))
             most_names = len(requests) * topic.list_size
             yield from self.calls_about_names(run, math.ceil(most_names * _DISTINCT_SHARE), most_names)
 

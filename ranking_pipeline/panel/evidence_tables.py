@@ -115,6 +115,21 @@ NORMALISER_REPLIES = Table(
     key=("reply_id",),
 )
 
+READER_REPLIES = Table(
+    "reader_replies",
+    "log",
+    "One row per attempt at asking the reading model about an answer that the local reader was unsure of.",
+    (
+        REPLY_ID,
+        EVALUATION_ID,
+        Column("answer_id", TEXT, "The `reply_id` of the answer that it was given."),
+        *CALL_COLUMNS,
+        OUTCOME,
+        ASKED_WITH,
+    ),
+    key=("reply_id",),
+)
+
 PLACE_LOOKUPS = Table(
     "place_lookups",
     "log",

@@ -25,11 +25,12 @@ def without_excluded(proof: Proof, exclusions: Exclusions, certified_name: str) 
     kept = AnswerWords("\n".join(replies.filter(~is_excluded)["text"].drop_nulls()))
     rows = proof.rows | {REPLIES: _emptied(replies, is_excluded, "text")}
 
-    quoting = []
+    shown, quoting = set(replies["reply_id"]) - excluded, []
     for table, frame in rows.items():
         if table.role == "log" and table != REPLIES:
-            ids = [row["reply_id"] for row in frame.iter_rows(named=True) if _quotes(row, excluded, kept)]
-            rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *WORD_COLUMNS)
+            ids = [row["reply_id"] for row in frame.iter_rows(named=True) if _quotes(row, shown, kept)]
+            # A server's error message can repeat the request, and so the words that were sent.
+            rows[table] = _emptied(frame, pl.col("reply_id").is_in(ids), *WORD_COLUMNS, "problem")
             quoting += ids
 
     # A result row comes from an excluded answer if that answer counted, and the columns they share agree.
@@ -55,10 +56,10 @@ def _is_among(reply: Mapping[str, Any], exclusions: Exclusions) -> bool:
     return bool(reply["text"]) and any((reply["evaluation_id"], *each) in exclusions for each in covering)
 
 
-def _quotes(row: Mapping[str, Any], excluded: Set[str], kept: AnswerWords) -> bool:
-    """Whether a row of other evidence is about an excluded answer, or about a name that no other gave."""
+def _quotes(row: Mapping[str, Any], shown: Set[str], kept: AnswerWords) -> bool:
+    """Whether the row is about an answer that is not shown, or a name that only such gave."""
     names = filter(None, [row.get("name"), *(row.get("names") or ())])
-    about_answer = any(value in excluded for value in row.values() if isinstance(value, str))
+    about_answer = "answer_id" in row and row["answer_id"] not in shown
     return about_answer or not all(map(kept.has_in_parts, names))
 
 

@@ -20,7 +20,7 @@ from ranking_pipeline.core.runs import Run
 from ranking_pipeline.core.stages import Stage
 from ranking_pipeline.panel.asking.collect import plan_collection
 from ranking_pipeline.panel.asking.upkeep import partitions_to_start
-from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
+from ranking_pipeline.panel.evidence_tables import OPENINGS, READER_REPLIES, REPLIES
 from ranking_pipeline.panel.plan import PanelPlan, plan_of
 from ranking_pipeline.panel.rules.choices import rules_version
 from ranking_pipeline.panel.stages import with_shared_stages
@@ -75,7 +75,12 @@ def _runs_needed(method: str, home: Home, topics: Sequence[TopicBase], options: 
 
 def _inputs(run: Run, record: Record, topic: PanelTopic, decisions: Sequence[Decision]) -> list[object]:
     """All that decides whether a partition has work. A record file's name stands for its content."""
-    logs = [OPENINGS, REPLIES, *(table for table in run.tables.values() if table.role != "stage")]
+    logs = [
+        OPENINGS,
+        REPLIES,
+        READER_REPLIES,
+        *(table for table in run.tables.values() if table.role != "stage"),
+    ]
     inputs: list[object] = [rules_version(), topic.model_dump_json(), [each.id for each in decisions]]
     inputs += [record.files_present(table, run.partition) for table in logs]
     inputs += [sorted(record.lost()), run.options.offline]

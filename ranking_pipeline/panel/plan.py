@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.config.decisions import Decision
+from ranking_pipeline.core.config.decisions import Decision, answer_label, excluded_as
 from ranking_pipeline.core.config.review_files import load_decisions
 from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.hashing import digest
@@ -21,7 +21,7 @@ from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.snapshots import current_snapshots, files_of, rows_of, without_replaced
 from ranking_pipeline.core.stages import Frames
 from ranking_pipeline.names import NamePair
-from ranking_pipeline.panel.evidence_tables import OPENINGS, REPLIES
+from ranking_pipeline.panel.evidence_tables import OPENINGS, READER_REPLIES, REPLIES
 from ranking_pipeline.panel.item_ids import with_lasting_ids
 from ranking_pipeline.panel.looking_back import current_rows, earlier_evaluations, rows_in
 from ranking_pipeline.panel.rules import gate
@@ -32,6 +32,8 @@ from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES, SNAPSHO
 from ranking_pipeline.panel.topic import PanelSettings, load_partition
 
 READING_TABLES = (RAW_RESPONSES, PARSED_ENTRIES)
+# The logs that decide how the answers are read.
+_READ_LOGS = (REPLIES, READER_REPLIES)
 _INDEX_COLUMNS = ("evaluation_id", "reply_id", FILE_COLUMN)
 _CALL = pl.struct("answered_at", "model", "sample")
 # Somebody east of Greenwich is already in UTC's tomorrow.
@@ -45,6 +47,7 @@ class Pending:
     terms: dict[str, Any]
     settings: str
     opening_file: str
+    # The panel's replies, and the reading model's replies about them.
     reply_ids: list[str]
     reply_files: list[str]
     # The replies and files of the earlier evaluations that it rests on too, for a method that looks back.
@@ -84,8 +87,10 @@ class PanelPlan(Plan, Evidence):
         self._first_id = self.record.topic_ids.first(self.topic.id)
         self.decisions = load_decisions(self.home, self.topic.id)
         self._vocabulary = load_settings(self.home, PanelSettings).vocabulary
-        self._files_seen = {table: self._listing(table) for table in (OPENINGS, REPLIES, SNAPSHOTS)}
+        self._files_seen = {table: self._listing(table) for table in (OPENINGS, *_READ_LOGS, SNAPSHOTS)}
         self._logs, self.earlier_terms = {}, {}
+        # The terms of all evaluations, pending or not.
+        self.every_terms: dict[str, dict[str, Any]] = {}
         self.rules = self._rules()
         self.pending, self.version = self._find_pending()
         self.terms = pl.DataFrame([pending.terms for pending in self.pending.values()], schema=TERMS)
@@ -95,9 +100,10 @@ class PanelPlan(Plan, Evidence):
         )
 
     def stored(self, log: Table) -> pl.DataFrame:
-        if log == REPLIES:
-            unread = {id_: p.reply_files for id_, p in self.pending.items() if not p.read_before}
-            return without_replaced(rows_in(self.record, REPLIES, unread))
+        if log in _READ_LOGS:
+            unread = {id_: files_of(log, self.pending[id_].reply_files) for id_ in self._unread}
+            rows = rows_in(self.record, log, unread)
+            return without_replaced(rows) if log == REPLIES else rows
         # The plan is made before these are paid for, so they are listed when a stage asks for them.
         files = self._listing(log)
         if self._files_seen.get(log) != files:
@@ -191,6 +197,7 @@ class PanelPlan(Plan, Evidence):
         paid = [self.record.read(log, self.scope, _INDEX_COLUMNS[:2]) for log in self.paid_logs]
         paid_ids = dict(pl.concat(paid).group_by("evaluation_id").agg("reply_id").iter_rows()) if paid else {}
         rules, excluded = self.rules.model_dump(), _exclusions(self.decisions)
+        picks = {(d.other, d.subject, d.value) for d in self.decisions if d.kind == "pick"}
         pending, wanted, ages = {}, {}, {}
         evaluations = self._evaluations().to_dicts()
         for row in evaluations:
@@ -198,7 +205,10 @@ class PanelPlan(Plan, Evidence):
             row |= {"excluded_models": sorted(models - {""}), "withdrawn": "" in models}
             # Item ids derive from this, so it is the same for all evaluations of a renamed topic.
             row["topic"] = self._first_id
-            row["terms"] = {name: row[name] for name in TERMS}
+            # The key is left out where there are none, so that it changes no other evaluation's revision.
+            row |= {"pick_decisions": decided} if (decided := _pick_decisions(row, picks)) else {}
+            row["terms"] = {name: row[name] for name in TERMS if name in row}
+            self.every_terms[row["evaluation_id"]] = row["terms"]
         rests_on = earlier_evaluations(evaluations, self.topic.looks_back_days)
         for row in evaluations:
             id_, earlier = row["evaluation_id"], rests_on.get(row["evaluation_id"], [])
@@ -222,11 +232,20 @@ class PanelPlan(Plan, Evidence):
             REPLIES, self.scope, [*_INDEX_COLUMNS, "answered_at", "model", "sample", "replaces"]
         )
         # A replaced answer's file is still needed, since that answer may have replaced another in its turn.
-        files = stored.group_by("evaluation_id").agg(pl.col(FILE_COLUMN).unique().sort())
-        replies = (
-            without_replaced(stored)
+        answers, readings = (
+            without_replaced(stored),
+            self.record.read(READER_REPLIES, self.scope, _INDEX_COLUMNS),
+        )
+        files = (
+            pl.concat([stored.select(_INDEX_COLUMNS), readings])
             .group_by("evaluation_id")
-            .agg("reply_id", pl.max("answered_at"), calls=_CALL)
+            .agg(pl.col(FILE_COLUMN).unique().sort())
+        )
+        ids = pl.concat([answers.select(_INDEX_COLUMNS), readings]).group_by("evaluation_id").agg("reply_id")
+        replies = (
+            answers.group_by("evaluation_id")
+            .agg(pl.max("answered_at"), calls=_CALL)
+            .join(ids, on="evaluation_id")
             .join(files, on="evaluation_id")
             .with_columns(is_ahead=pl.col("answered_at") > clock.now() + _AHEAD_OF_UTC)
         )
@@ -264,6 +283,16 @@ class PanelPlan(Plan, Evidence):
 def plan_of(run: Run) -> PanelPlan:
     assert isinstance(run.plan, PanelPlan)
     return run.plan
+
+
+def _pick_decisions(evaluation: dict[str, Any], picks: set[tuple[str, str, str]]) -> list[list[str]]:
+    """Those about an excluded answer are left out, since they quote it and settings are published."""
+    labels = {
+        answer_label(evaluation["evaluation_id"], call["model"], call["sample"])
+        for call in (evaluation["calls"] if picks and not evaluation["withdrawn"] else ())
+        if set(evaluation["excluded_models"]).isdisjoint(excluded_as(call["model"], call["sample"]))
+    }
+    return sorted(list(pick) for pick in picks if pick[0] in labels)
 
 
 def _exclusions(decisions: Sequence[Decision]) -> defaultdict[str, set[str]]:

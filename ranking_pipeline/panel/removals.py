@@ -7,7 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.config.decisions import NO_FLAG
+from ranking_pipeline.core.config.decisions import NO_FLAG, answer_label
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.panel.rules.evidence import thaw_settings
@@ -45,6 +45,26 @@ _REPLACED_ANSWERS = """
     JOIN replaced_answers ON replaces = answers.reply_id
     WHERE method = ?
 """
+_DROPS = """
+    SELECT topic, subject, other AS answer, who, why, recorded_at AS removed_at FROM decisions
+    WHERE kind = 'pick' AND value = 'drop'
+"""
+# A snapshot does not say which revision of an earlier evaluation it counted, so all of those are searched.
+_PICKS_NEAR_DROPS = f"""
+    SELECT DISTINCT
+        answers.snapshot_id, examined.topic, answers.evaluation_id, answers.model, sample, raw_name AS name
+    FROM ({{answers}}) AS answers
+    JOIN examined USING (snapshot_id)
+    JOIN ({_DROPS}) AS drops
+        ON drops.topic = examined.topic AND starts_with(answer, answers.evaluation_id || '/' || answers.model)
+    JOIN every_revision.parsed_entries AS entries
+        ON entries.evaluation_id = answers.evaluation_id AND entries.model = answers.model
+    WHERE method = ? AND coalesce(entries.reply_id = answers.reply_id, true) AND (
+        entries.snapshot_id = answers.snapshot_id
+        OR answers.evaluation_id <> (settings ->> '$.terms.evaluation_id')
+    )
+"""
+_SETTINGS = "SELECT settings FROM examined WHERE snapshot_id = ?"
 # Where a name has both a flag and `none`, which only a faulty file can cause, the flag comes last and wins.
 _FLAGS = f"""
     SELECT topic, subject, value AS flag, who, why, recorded_at AS removed_at FROM decisions
@@ -62,10 +82,38 @@ _SPELLINGS = """
 """
 
 
+def _answers_held(earlier_evaluations: str) -> str:
+    return " UNION ALL BY NAME ".join(f"({query})" for query in (_OWN_ANSWERS, earlier_evaluations) if query)
+
+
+def dropped_picks_held(db: DuckDBPyConnection, method: str, earlier_evaluations: str) -> Iterator[Row]:
+    drops = {(row["answer"], spelling_key(row["subject"])): row for row in fetch(db, _DROPS)}
+    if not drops:
+        return
+    applied: dict[str, set[tuple[str, str]]] = {}
+    for pick in fetch(db, _PICKS_NEAR_DROPS.format(answers=_answers_held(earlier_evaluations)), method):
+        snapshot = pick["snapshot_id"]
+        key = answer_label(pick["evaluation_id"], pick["model"], pick["sample"]), spelling_key(pick["name"])
+        if key not in drops:
+            continue
+        if snapshot not in applied:
+            applied[snapshot] = _drops_in(fetch(db, _SETTINGS, snapshot)[0]["settings"])
+        if key not in applied[snapshot]:
+            yield drops[key] | pick | {"cause": "pick_dropped"}
+
+
+def _drops_in(settings: str) -> set[tuple[str, str]]:
+    frozen = json.loads(settings)
+    return {
+        (answer, spelling_key(name))
+        for terms in (frozen["terms"], *frozen.get("earlier", ()))
+        for answer, name, verdict in terms.get("pick_decisions", ())
+        if verdict == "drop"
+    }
+
+
 def removed_answers_held(db: DuckDBPyConnection, method: str, earlier_evaluations: str) -> list[Row]:
-    answers = " UNION ALL BY NAME ".join(
-        f"({query})" for query in (_OWN_ANSWERS, earlier_evaluations) if query
-    )
+    answers = _answers_held(earlier_evaluations)
     return [
         row
         for query in (_EXCLUDED_ANSWERS, _REPLACED_ANSWERS)

@@ -13,8 +13,10 @@ from ranking_pipeline.core.stages import Check, Derivation, Frames, Stage, stage
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel import tables as t
 from ranking_pipeline.panel.asking.collect import collect, outdated_terms
+from ranking_pipeline.panel.asking.reader import READER_REPLIED, ask_the_reader, reader_requests
 from ranking_pipeline.panel.commit import GATE_CHECKS, commit_run
-from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
+from ranking_pipeline.panel.doubts import PICKS_ARE_SURE
+from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, READER_REPLIES, REPLIES
 from ranking_pipeline.panel.imports.importing import take_in_imports
 from ranking_pipeline.panel.places.lookups import look_up_places
 from ranking_pipeline.panel.plan import plan_of
@@ -94,18 +96,27 @@ def _collect(run: Run) -> None:
             "Run it without `offline`" if live else "Give the topic a `panel`, or put answers in imports/"
         )
         raise UserError("\n".join([f"{run.partition} has no answers yet. {remedy}.", *refused]))
+    if not run.options.offline:
+        ask_the_reader(run)
 
 
 @stage(
     t.RAW_RESPONSES,
     also=[t.PARSED_ENTRIES],
     fetch=_collect,
+    is_due=lambda run: bool(reader_requests(run)),
     costs_money=True,
-    checks=[IMPORTS, MODELS_REPLIED, TERMS_CURRENT],
+    checks=[IMPORTS, MODELS_REPLIED, TERMS_CURRENT, READER_REPLIED],
 )
 def raw_responses(evidence: Evidence) -> Frames:
     why_no_search = topic_class(evidence.rules.method).why_no_search
-    read = read_replies(evidence.stored(REPLIES), evidence.terms, evidence.rules.kind, why_no_search)
+    read = read_replies(
+        evidence.stored(REPLIES),
+        evidence.terms,
+        evidence.rules.kind,
+        why_no_search,
+        evidence.stored(READER_REPLIES),
+    )
     return {
         table: pl.concat([rows, evidence.read_before(table)])
         for table, rows in zip((t.RAW_RESPONSES, t.PARSED_ENTRIES), read, strict=True)
@@ -179,4 +190,7 @@ def with_shared_stages(own: Sequence[Stage]) -> list[Stage]:
     ends = [table for each in stages for table in (each.table, *each.also) if table.name not in used]
     # The gate's checks come last, so that a refused evaluation is stored with its reason, and the good ones
     # beside it are still committed.
-    return [*stages, Stage(t.SNAPSHOTS, commit_run, after=ends, checks=[*GATE_CHECKS, OWN_IMPORTS])]
+    return [
+        *stages,
+        Stage(t.SNAPSHOTS, commit_run, after=ends, checks=[*GATE_CHECKS, OWN_IMPORTS, PICKS_ARE_SURE]),
+    ]

@@ -4,6 +4,7 @@ from typing import Any, ClassVar, Self, cast
 
 from pydantic import Field, field_validator, model_validator
 
+from ranking_pipeline.core.config.panels import Endpoint
 from ranking_pipeline.core.config.services import PlacesSettings
 from ranking_pipeline.core.config.settings import Settings
 from ranking_pipeline.core.config.toml import Text
@@ -17,7 +18,12 @@ from ranking_pipeline.names.model import Kind
 from ranking_pipeline.panel.rules.choices import Choices
 
 
+class ReaderSettings(Endpoint):
+    model: Text | None = None
+
+
 class PanelSettings(Settings):
+    reader: ReaderSettings = Field(default_factory=ReaderSettings)
     rules: Choices = Field(default_factory=Choices)
     vocabulary: dict[str, list[str]] = Field(default_factory=dict)
     places: PlacesSettings = Field(default_factory=PlacesSettings)

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.warehouse import MethodWarehouse
 from ranking_pipeline.panel.evidence_tables import PLACE_LOOKUPS, REPLIES
-from ranking_pipeline.panel.removals import flagged_items_held, removed_answers_held
+from ranking_pipeline.panel.removals import dropped_picks_held, flagged_items_held, removed_answers_held
 
 
 class PanelWarehouse(MethodWarehouse):
@@ -31,4 +31,8 @@ class PanelWarehouse(MethodWarehouse):
     earlier_evaluations = ""
 
     def removals(self, db: DuckDBPyConnection, method: str) -> Iterable[dict[str, Any]]:
-        return [*flagged_items_held(db, method), *removed_answers_held(db, method, self.earlier_evaluations)]
+        return [
+            *flagged_items_held(db, method),
+            *dropped_picks_held(db, method, self.earlier_evaluations),
+            *removed_answers_held(db, method, self.earlier_evaluations),
+        ]

@@ -1,7 +1,7 @@
 """The editor's commands: each checks what was typed against what the topic has, then edits the ledger."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ranking_pipeline.core.config.decisions import FLAGS, NO_FLAG, Decision, Merges
 from ranking_pipeline.core.config.review_files import read_ledger
@@ -16,6 +16,7 @@ from ranking_pipeline.names import spelling_key
 from ranking_pipeline.publish.display import Display
 from ranking_pipeline.review.editing import Edit, decide, take_back
 from ranking_pipeline.review.known import KnownNames, stored_answers, unknown_answer
+from ranking_pipeline.review.picks import entry_named, find_answer
 from ranking_pipeline.review.waiting import Waiting
 
 _FLAGGED_AUTOMATICALLY = """
@@ -89,6 +90,27 @@ class Editor:
         if problem := exclusion.fault or unknown_answer(answers, exclusion):
             raise UserError(problem)
         return decide(self.home, [exclusion])
+
+    def pick(
+        self, topic: str, model: str, name: str, verdict: str, evaluation: str = "", sample: str = ""
+    ) -> Edit:
+        """Drops, confirms or adds one pick of one answer."""
+        self._merge_effect(topic)
+        with open_warehouse(self.home) as db:
+            answer = find_answer(self.home, db, topic, model, evaluation, sample)
+        rows = read_ledger(self.home, strict=False).by_topic[topic]
+        decision = self._signed("pick", topic, " ".join(name.split()), answer.label, verdict)
+        earlier = [row for row in rows if row.about == decision.about]
+        if not answer.obstacle and not entry_named(answer.read, name):
+            if verdict == "drop" and any(row.value != "drop" for row in earlier):
+                return self.undo([row.id for row in earlier])
+            if verdict == "confirm" and not earlier:
+                raise UserError(f"{answer.no_such_pick(name)}. `review add` adds one that was missed.")
+        after = [*(row for row in rows if row not in earlier), decision]
+        if problem := decision.fault or answer.why_idle(decision, after):
+            raise UserError(problem)
+        entry = entry_named(answer.read, name) or entry_named(answer.decided(after), name)
+        return decide(self.home, [replace(decision, subject=entry.name if entry else decision.subject)])
 
     def approve(self, snapshots: Sequence[Waiting]) -> Edit:
         return decide(

@@ -15,6 +15,7 @@ from ranking_pipeline.panel.rules.evidence import thaw_settings
 from ranking_pipeline.panel.rules.flags import items_meant
 from ranking_pipeline.publish.display import Display
 from ranking_pipeline.review.known import KnownNames, stored_answers, unknown_answer
+from ranking_pipeline.review.picks import idle_picks
 
 _HASHES = "SELECT content_hash FROM snapshot_status WHERE topic = ?"
 _NEWEST_MERGING_SETTINGS = """
@@ -64,7 +65,8 @@ def _idle(
         return  # It has not been run yet, so every name would be unknown.
     answers = stored_answers(home, topic) if "exclude" in kinds else {}
     names = KnownNames(db, topic)
-    for d in decisions:
+    yield from idle_picks(home, db, decisions)
+    for d in (decision for decision in decisions if decision.kind != "pick"):
         if d.kind == "approve":
             if d.subject not in hashes:
                 yield d, f"no snapshot of {topic} has this hash{did_you_mean(d.subject, hashes)}"

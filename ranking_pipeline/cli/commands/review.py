@@ -15,11 +15,16 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 review = typer.Typer(no_args_is_help=True)
-app.add_typer(review, name="review", help="Decide merges, flags and names; approve and release rankings.")
+app.add_typer(
+    review, name="review", help="Decide picks, merges, flags and names; approve and release rankings."
+)
 
 Topic = Annotated[str, typer.Argument(help="A topic's id.")]
 Topics = Annotated[list[str] | None, typer.Argument(metavar="[TOPIC]...", help="By default, all.")]
 Name = Annotated[str, typer.Argument(help="An item, as it is shown or as any answer spells it.")]
+Model = Annotated[str, typer.Argument(help="The model that gave the answer.")]
+Evaluation = Annotated[str, typer.Option(help="Its id or label. By default, the newest with this model.")]
+Sample = Annotated[str, typer.Option(help="Which of the model's answers, if it gave several.")]
 Who = Annotated[str, typer.Option("--who", help="Who decides. By default, your login name.")]
 Why = Annotated[str, typer.Option("--why", help="The reason. The corrections log shows it.")]
 
@@ -27,10 +32,12 @@ Why = Annotated[str, typer.Option("--why", help="The reason. The corrections log
 @review.command("list")
 def list_(
     topics: Topics = None,
-    limit: Annotated[int, typer.Option(min=0, help="How many candidates to show per topic.")] = 20,
+    limit: Annotated[
+        int, typer.Option(min=0, help="How many candidates, and doubtful items, per topic.")
+    ] = 20,
     folder: HomeOption = None,
 ) -> None:
-    """Show merge candidates with what accepting would do, and what waits for approval or release."""
+    """Show merge candidates with what accepting would do, doubtful picks, and what waits to be published."""
     from ranking_pipeline.cli.review_screens import print_queue
 
     print_queue(_home(folder), topics or [], limit)
@@ -125,6 +132,39 @@ def exclude(
         )
     editor = _editor(folder, who, why)
     _apply(editor, editor.exclude(topic, evaluation, model or "", sample))
+
+
+@review.command()
+def answer(
+    topic: Topic,
+    model: Model,
+    evaluation: Evaluation = "",
+    sample: Sample = "",
+    every_span: Annotated[bool, typer.Option("--all", help="List even the least likely spans.")] = False,
+    folder: HomeOption = None,
+) -> None:
+    """Show an answer with its picks marked, and why each span was taken or left."""
+    from ranking_pipeline.cli.answer_screens import print_answer
+
+    print_answer(_home(folder), topic, model, evaluation, sample, every_span)
+
+
+@review.command("drop", help="Say that a name in an answer is no pick. The picks after it move up.")
+@review.command("confirm", help="Say that a doubtful pick is a pick.")
+@review.command("add", help="Add a pick that the reader missed. It must stand in the answer.")
+def decide_pick(
+    context: typer.Context,
+    topic: Topic,
+    model: Model,
+    name: Annotated[str, typer.Argument(help="The pick, as this answer spells it.")],
+    evaluation: Evaluation = "",
+    sample: Sample = "",
+    who: Who = "",
+    why: Why = "",
+    folder: HomeOption = None,
+) -> None:
+    editor = _editor(folder, who, why)
+    _apply(editor, editor.pick(topic, model, name, str(context.info_name), evaluation, sample))
 
 
 @review.command()

@@ -86,6 +86,16 @@ KINDS = {
         about_names=False,
         removes=lambda d: True,
     ),
+    "pick": DecisionKind(
+        "picks.csv",
+        lambda d: f"{d.value} the pick '{d.subject}' in {d.other}",
+        subject="name",
+        other="answer",
+        value="decision",
+        values=("drop", "confirm", "add"),
+        single_value="decision in one answer",
+        removes=lambda d: d.value == "drop",
+    ),
     "approve": DecisionKind(
         "approvals.csv",
         lambda d: f"approve {d.subject}",
@@ -119,6 +129,8 @@ class Decision:
         names = (self.subject, self.other)
         if not KINDS[self.kind].about_names:
             return self.kind, self.topic, names, self.value
+        if self.kind == "pick":
+            return self.kind, self.topic, spelling_key(self.subject), self.other
         keys = frozenset(map(spelling_key, names))
         # A merge of two spellings of one name is about exactly those spellings.
         return self.kind, self.topic, frozenset(names) if len(keys) == 1 else keys
@@ -243,6 +255,11 @@ def contradictions(decisions: Sequence[Decision]) -> Iterator[str]:
 def excluded_as(model: str, sample: str | None) -> tuple[str, str]:
     """The two ways in which frozen settings can exclude an answer: by its model, or by its own sample."""
     return model, f"{model}#{sample or 1}"
+
+
+def answer_label(evaluation: str, model: str, sample: str | None) -> str:
+    """How a decision about a pick names its answer. A corrected copy of the answer keeps the label."""
+    return f"{evaluation}/{model}#{sample or 1}".removesuffix("#1")
 
 
 def with_rows(cause: str, decisions: Sequence[Decision]) -> str:

@@ -1,7 +1,7 @@
 """The CSV files in `review/`, read as one ledger of decisions."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,7 +18,13 @@ from ranking_pipeline.core.topic_renames import TopicIds, topic_renames
 
 __all__ = ["Decision", "Ledger", "load_decisions", "read_ledger", "read_review_file", "review_paths"]
 
-_SYNONYMS = {"accepted": "accept", "rejected": "reject"}
+_SYNONYMS = {
+    "accepted": "accept",
+    "rejected": "reject",
+    "dropped": "drop",
+    "confirmed": "confirm",
+    "added": "add",
+}
 
 
 @dataclass
@@ -109,14 +115,17 @@ def _decision(name: str, row: Row, path: Path, topics: dict[str, str], renames: 
     if kind.subject == "content_hash":
         subject = subject.lower()
     if kind.subject == "evaluation_id":
-        start, separator, end = subject.partition("__")
-        subject = (
-            next((id_ for id_ in renames.every(topic) if id_.casefold() == start.casefold()), start)
-            + separator
-            + end
-        )
+        subject = _with_topic_as_stored(subject, renames.every(topic))
+    if kind.other == "answer":
+        other = _with_topic_as_stored(other, renames.every(topic)).removesuffix("#1")
     who, when, why = (cells.get(note, "") for note in NOTES)
     return Decision(name, topic, subject, other, value, who, when, why, str(path), row.line)
+
+
+def _with_topic_as_stored(evaluation: str, ids: Iterable[str]) -> str:
+    """An evaluation's id starts with its topic's, which may have been typed in another case."""
+    start, separator, end = evaluation.partition("__")
+    return next((id_ for id_ in ids if id_.casefold() == start.casefold()), start) + separator + end
 
 
 def _faults(decisions: list[Decision]) -> list[str]:

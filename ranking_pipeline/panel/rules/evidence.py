@@ -13,10 +13,11 @@ from ranking_pipeline.panel.evidence_tables import OPENINGS
 from ranking_pipeline.panel.rules.choices import Rules
 from ranking_pipeline.panel.rules.items import with_own_ids
 
-# An evaluation's terms are what was frozen when it was opened, together with the editor's exclusions.
+# An evaluation's terms are what was frozen when it was opened, together with the editor's exclusions and
+# decisions about picks. Each of those is an answer's label, a name and a verdict.
 TERMS = pl.Schema(
     {name: dtype for name, dtype in OPENINGS.schema.items() if name not in ("opened_at", "samples")}
-    | {"excluded_models": TEXTS, "withdrawn": BOOLEAN}
+    | {"excluded_models": TEXTS, "withdrawn": BOOLEAN, "pick_decisions": pl.List(TEXTS)}
 )
 
 

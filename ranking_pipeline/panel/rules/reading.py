@@ -1,16 +1,18 @@
 """From stored replies to the answers that vote, and their entries."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
 import polars as pl
 
 from ranking_pipeline.answers import Entry, Reading, read_answers
-from ranking_pipeline.core.config.decisions import excluded_as
+from ranking_pipeline.core.config.decisions import answer_label, excluded_as
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.names import Kind
+from ranking_pipeline.panel.rules.correcting import as_the_editor_decided, as_the_model_read
 from ranking_pipeline.panel.tables import PARSED_ENTRIES, RAW_RESPONSES
 
 IDENTITY_FIELDS = ("brand", "model", "capacity", "address")
@@ -31,13 +33,13 @@ Reply = Mapping[str, Any]
 
 
 def read_replies(
-    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, why_no_search: str
+    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, why_no_search: str, reader_replies: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """`raw_responses` and `parsed_entries`. A model's first usable sample is its vote."""
     responses, entries = [], []
     entry_frames = []
     voted = set()
-    for reply, reading, cause in readings(replies, terms, kind, why_no_search):
+    for reply, reading, cause in readings(replies, terms, kind, why_no_search, reader_replies):
         voter = (reply["evaluation_id"], reply["model"])
         if not cause and not any(entry.rank <= reply["list_size"] for entry in reading.entries):
             cause = reading.problem or "names no item"
@@ -54,9 +56,20 @@ def read_replies(
 
 
 def readings(
-    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, why_no_search: str
+    replies: pl.DataFrame,
+    terms: pl.DataFrame,
+    kind: Kind,
+    why_no_search: str,
+    reader_replies: pl.DataFrame | None = None,
 ) -> Iterator[tuple[Reply, Reading, str]]:
-    """Each reply in order, with its reading and the reason, if any, why it cannot count whatever it says."""
+    """Each reply in order, with its reading and the reason, if any, why it cannot count whatever it says.
+
+    The reading model's replies correct the local reading, and the editor's decisions correct both.
+    """
+    second_opinions = {} if reader_replies is None else reader_replies.rows_by_key("answer_id", named=True)
+    decisions = defaultdict(list)
+    for label, name, verdict in chain.from_iterable(terms["pick_decisions"].drop_nulls().to_list()):
+        decisions[label].append((name, verdict))
     in_order = (
         replies.unique("reply_id")
         .join(terms.select("evaluation_id", "question", "list_size", "excluded_models"), on="evaluation_id")
@@ -69,7 +82,12 @@ def readings(
         texts = [reply["text"] for reply, cause in zip(own, causes, strict=True) if not cause]
         read = iter(read_answers(texts, question=own[0]["question"], kind=kind))
         for reply, cause in zip(own, causes, strict=True):
-            yield reply, Reading((), "none") if cause else next(read), cause
+            if cause:
+                yield reply, Reading((), "none"), cause
+                continue
+            reading = as_the_model_read(next(read), reply["text"], second_opinions.get(reply["reply_id"], ()))
+            label = answer_label(reply["evaluation_id"], reply["model"], reply["sample"])
+            yield reply, as_the_editor_decided(reading, reply["text"], decisions.get(label, ())), ""
 
 
 def response_row(reply: Reply, reading: Reading, cause: str) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from ranking_pipeline.core.schema import Table
 from ranking_pipeline.core.stages import Derivation
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel import certificate as shared
-from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.evidence_tables import READER_REPLIES, REPLIES
 from ranking_pipeline.panel.item_ids import with_lasting_ids
 from ranking_pipeline.panel.quoting import AnswerWords
 from ranking_pipeline.panel.rules.evidence import TERMS, Evidence, thaw_settings
@@ -36,7 +36,7 @@ from ranking_pipeline.panel.visibility.tables import HASHED_RESULTS, WINDOW_MODE
 
 OPTIONAL, ITEMS_QUERY = shared.OPTIONAL, shared.ITEMS_QUERY
 rules_versions, hash_inputs = shared.rules_versions, shared.hash_inputs
-EVIDENCE: Columns = {REPLIES: shared.EVIDENCE[REPLIES]}
+EVIDENCE: Columns = {table: shared.EVIDENCE[table] for table in (REPLIES, READER_REPLIES)}
 RESULTS: Columns = {
     **HASHED_RESULTS,
     WINDOWS: (*HASHED_RESULTS[WINDOWS], "first_day", "last_day", "previous_reply_ids"),
@@ -57,11 +57,12 @@ _FIGURES = (
 
 
 def rows_of(record: Record, table: Table, snapshot: Mapping[str, Any]) -> pl.DataFrame:
-    if table != REPLIES:
+    if table not in EVIDENCE:
         return snapshots.rows_of(record, table, snapshot)
     evaluations = [terms["evaluation_id"] for terms in _all_terms(Proof(snapshot, {}))]
-    replies = record.read_files(REPLIES, snapshots.files_of(REPLIES, snapshot["evidence_files"]))
-    return snapshots.without_replaced(replies.filter(pl.col("evaluation_id").is_in(evaluations)))
+    replies = record.read_files(table, snapshots.files_of(table, snapshot["evidence_files"]))
+    replies = replies.filter(pl.col("evaluation_id").is_in(evaluations))
+    return snapshots.without_replaced(replies) if table == REPLIES else replies
 
 
 def hash_results(rows: Rows) -> str:
@@ -203,7 +204,8 @@ def _derivation(proof: Proof) -> Derivation:
     *earlier, own = _all_terms(proof)
     replies = REPLIES.frame(proof.rows[REPLIES].with_columns(pl.col("text").fill_null("")).to_dicts())
     rules, terms = thaw_settings(proof.snapshot["settings"])[0], pl.DataFrame([*earlier, own], schema=TERMS)
-    return derivation(Evidence(rules, terms, {REPLIES: replies}, {own["evaluation_id"]: earlier}))
+    logs = {REPLIES: replies, READER_REPLIES: READER_REPLIES.frame(proof.rows[READER_REPLIES].to_dicts())}
+    return derivation(Evidence(rules, terms, logs, {own["evaluation_id"]: earlier}))
 
 
 def _panel_rows(proof: Proof) -> list[dict[str, Any]]:

@@ -20,10 +20,14 @@ from ranking_pipeline.panel.visibility.tables import SIGHTINGS
 _REPLY_COLUMNS = WindowReply._fields[:-1]
 
 
-def read_every_sample(replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind) -> Frames:
+def read_every_sample(
+    replies: pl.DataFrame, terms: pl.DataFrame, kind: Kind, reader_replies: pl.DataFrame
+) -> Frames:
     """Every whole answer counts, even one that names nobody."""
     responses, entries, counted = [], [], set()
-    for reply, read, cause in reading.readings(replies, terms, kind, why_no_search=""):
+    for reply, read, cause in reading.readings(
+        replies, terms, kind, why_no_search="", reader_replies=reader_replies
+    ):
         call = (reply["evaluation_id"], reply["model"], reply["sample"] or "1")
         if not cause and read.outcome == "unreadable":
             cause = read.problem

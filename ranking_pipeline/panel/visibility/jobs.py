@@ -13,7 +13,7 @@ from ranking_pipeline.core.stages import Frames, stage
 from ranking_pipeline.core.tables import EVALUATIONS
 from ranking_pipeline.panel import stages as shared
 from ranking_pipeline.panel import tables as t
-from ranking_pipeline.panel.evidence_tables import REPLIES
+from ranking_pipeline.panel.evidence_tables import READER_REPLIES, REPLIES
 from ranking_pipeline.panel.job import panel_job
 from ranking_pipeline.panel.plan import PanelPlan
 from ranking_pipeline.panel.rules import gate
@@ -35,7 +35,9 @@ _TIE_DECIMALS = 9
 
 
 def _read_answers(evidence: Evidence) -> Frames:
-    read = frames.read_every_sample(evidence.stored(REPLIES), evidence.terms, evidence.rules.kind)
+    read = frames.read_every_sample(
+        evidence.stored(REPLIES), evidence.terms, evidence.rules.kind, evidence.stored(READER_REPLIES)
+    )
     return {table: pl.concat([rows, evidence.read_before(table)]) for table, rows in read.items()}
 
 

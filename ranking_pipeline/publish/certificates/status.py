@@ -27,6 +27,10 @@ _SENTENCES = {
     ),
     "this_item_flagged": ("An editor flagged this item: {flag}.", "编辑将该条目标记为：{flag}。"),
     "item_flagged": ("An editor flagged another item of the ranking.", "编辑标记了榜单中的另一个条目。"),
+    "pick_dropped": (
+        "An editor dropped a pick that was misread from an answer.",
+        "编辑删除了从回答中误读出的一个推荐项。",
+    ),
     "answer_excluded": ("An editor excluded an answer that it rests on.", "编辑排除了它所依据的一个回答。"),
     "answer_replaced": (
         "An imported answer that it rests on was corrected.",
@@ -73,7 +77,7 @@ _LATER_DECISIONS = """
     SELECT number, if(in_force, why, '') AS why
     FROM certificates JOIN all_snapshots USING (snapshot_id)
     JOIN decision_log ON decision_log.topic = all_snapshots.topic AND recorded_at > issued_at
-    WHERE kind IN ('merge', 'flag')
+    WHERE kind IN ('merge', 'flag', 'pick')
     ORDER BY decision_log.sequence, why
 """
 

@@ -23,6 +23,7 @@ SELECT
     CASE
         WHEN status = 'withdrawn' THEN 'An editor excluded this evaluation'
         WHEN cause = 'item_flagged' THEN 'An editor flagged an item'
+        WHEN cause = 'pick_dropped' THEN 'An editor dropped a pick'
         WHEN cause = 'answer_excluded' THEN 'An editor excluded an answer'
         WHEN cause = 'answer_replaced' THEN 'An imported answer was corrected'
         ELSE 'An editor excluded an evaluation that this one rests on'

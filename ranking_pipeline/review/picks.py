@@ -1,0 +1,180 @@
+"""One stored answer as an editor sees it, and the doubtful picks that wait for an editor."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from duckdb import DuckDBPyConnection
+
+from ranking_pipeline.answers import Entry, Reading, own_words
+from ranking_pipeline.core.config.decisions import Decision, answer_label
+from ranking_pipeline.core.errors import UserError, did_you_mean
+from ranking_pipeline.core.home import Home
+from ranking_pipeline.core.queries import fetch
+from ranking_pipeline.core.record import Record
+from ranking_pipeline.core.snapshots import rows_of
+from ranking_pipeline.names import spelling_key
+from ranking_pipeline.panel.doubts import DoubtfulItem, doubtful_items
+from ranking_pipeline.panel.evidence_tables import READER_REPLIES, REPLIES
+from ranking_pipeline.panel.rules.correcting import as_the_editor_decided, as_the_model_read, places_of
+from ranking_pipeline.panel.rules.evidence import thaw_settings
+from ranking_pipeline.panel.rules.reading import readings
+from ranking_pipeline.panel.tables import RAW_RESPONSES
+from ranking_pipeline.panel.topic import topic_class
+
+Row = dict[str, Any]
+
+_SENTENCE_END = re.compile(r"(?<=[a-z)\"”*]{2}[.!?])\s|[。！？\n]")
+_SENTENCE_REACH = 120
+_NEWEST_SNAPSHOTS = """
+    SELECT snapshots.* FROM snapshot_status AS status JOIN snapshots USING (snapshot_id, sequence)
+    WHERE status.topic = ? AND is_current AND status IN ('published', 'waiting')
+    QUALIFY row_number() OVER (
+        PARTITION BY status.language ORDER BY status.evaluated_at DESC, status.label DESC
+    ) = 1
+    ORDER BY status.language
+"""
+_SNAPSHOT = "FROM snapshots WHERE evaluation_id = ? ORDER BY sequence DESC LIMIT 1"
+_ANSWERS = """
+    SELECT DISTINCT evaluation_id, language, evaluated_at, label, model, coalesce(sample, '1') AS sample
+    FROM snapshot_status JOIN replies USING (evaluation_id)
+    WHERE topic = ? AND is_current ORDER BY evaluated_at, label, length(sample), sample
+"""
+_TEXTS = "SELECT reply_id, text, coalesce(sample, '1') AS sample FROM replies WHERE reply_id IN ?"
+
+
+@dataclass(frozen=True)
+class StoredAnswer:
+    """`local` is the local reader's reading, and `read` is that after any reply of the reading model.
+
+    `response` is its row of `raw_responses`. `obstacle` says why it is not read at all, if it is not.
+    """
+
+    label: str
+    text: str
+    question: str
+    kind: str
+    response: Row
+    obstacle: str
+    local: Reading
+    read: Reading
+
+    def decided(self, decisions: Sequence[Decision]) -> Reading:
+        """Its reading under those of a topic's decisions that are about it."""
+        own = [d for d in decisions if (d.kind, d.other) == ("pick", self.label) and not d.fault]
+        pairs = [] if self.obstacle else [(d.subject, d.value) for d in own]
+        return as_the_editor_decided(self.read, self.text, pairs)
+
+    def why_idle(self, decision: Decision, decisions: Sequence[Decision]) -> str:
+        """Why one of `decisions` has nothing to act on. It is empty if it has."""
+        name = decision.subject
+        if self.obstacle:
+            return f"{self.label} is not read: {self.obstacle}"
+        if decision.value == "drop":
+            return "" if entry_named(self.read, name) else self.no_such_pick(name)
+        if entry_named(self.decided(decisions), name):
+            return ""
+        if places_of(name, own_words(self.text)):
+            return f"'{name}' stands in {self.label} only as a part of another pick. Drop that one first"
+        return f"'{name}' does not stand in {self.label}. Its reasoning, sources and addresses do not count"
+
+    def no_such_pick(self, name: str) -> str:
+        return f"{self.label} has no pick '{name}'{did_you_mean(name, [e.name for e in self.read.entries])}"
+
+
+def entry_named(reading: Reading, name: str) -> Entry | None:
+    return next((entry for entry in reading.entries if spelling_key(entry.name) == spelling_key(name)), None)
+
+
+def find_answer(
+    home: Home, db: DuckDBPyConnection, topic: str, model: str, evaluation: str = "", sample: str = ""
+) -> StoredAnswer:
+    """`evaluation` is an id or its end. By default it is the newest that has an answer of this model."""
+    answers = fetch(db, _ANSWERS, topic)
+    if not answers:
+        raise UserError(f"{topic} has no scored answers of models. Run `ranking-pipeline run {topic}` first.")
+    fitting = [a for a in answers if not evaluation or f"__{a['evaluation_id']}".endswith(f"__{evaluation}")]
+    if not fitting:
+        hint = did_you_mean(evaluation, [answer["evaluation_id"] for answer in answers])
+        raise UserError(f"{topic} has no scored evaluation '{evaluation}'{hint}")
+    own = [answer for answer in fitting if answer["model"] == model]
+    if not own:
+        models = sorted({answer["model"] for answer in fitting})
+        hint = did_you_mean(model, models) or f". Its models are {', '.join(models)}"
+        raise UserError(f"{topic} has no answer from '{model}'{evaluation and f' in {evaluation}'}{hint}")
+    newest, *others = sorted({answer["language"]: answer["evaluation_id"] for answer in own}.values())
+    if others:
+        raise UserError(f"That could be {' or '.join([newest, *others])}. Name one with --evaluation.")
+    samples = [answer["sample"] for answer in own if answer["evaluation_id"] == newest]
+    if sample not in samples and (sample or samples[1:]):
+        raise UserError(
+            f"{newest} has the samples {', '.join(samples)} from {model}. Name one with --sample."
+        )
+    return _stored_answer(Record(home), fetch(db, _SNAPSHOT, newest)[0], model, sample or samples[0])
+
+
+def idle_picks(
+    home: Home, db: DuckDBPyConnection, decisions: Sequence[Decision]
+) -> Iterator[tuple[Decision, str]]:
+    """Each of one topic's decisions about picks, with the reason, if any, why it has no effect."""
+    picks = [decision for decision in decisions if decision.kind == "pick"]
+    rows = fetch(db, _ANSWERS, picks[0].topic) if picks else []
+    known = {answer_label(row["evaluation_id"], row["model"], row["sample"]): row for row in rows}
+    for label in dict.fromkeys(pick.other for pick in picks):
+        own = [pick for pick in picks if pick.other == label]
+        if row := known.get(label):
+            [snapshot] = fetch(db, _SNAPSHOT, row["evaluation_id"])
+            answer = _stored_answer(Record(home), snapshot, row["model"], row["sample"])
+            yield from ((pick, answer.why_idle(pick, own)) for pick in own)
+        else:
+            yield from ((pick, f"there is no answer '{label}'{did_you_mean(label, known)}") for pick in own)
+
+
+def _stored_answer(record: Record, snapshot: Row, model: str, sample: str) -> StoredAnswer:
+    rules, terms = thaw_settings(snapshot["settings"])
+    replies = rows_of(record, REPLIES, snapshot).filter(
+        pl.col("sample").fill_null("1") == sample, model=model
+    )
+    undecided = terms.with_columns(pl.col("pick_decisions").list.head(0))
+    attempts = list(readings(replies, undecided, rules.kind, topic_class(rules.method).why_no_search))
+    if not attempts:
+        raise UserError(f"That answer of {model} is not scored yet. Run `ranking-pipeline run --offline`.")
+    responses = rows_of(record, RAW_RESPONSES, snapshot).rows_by_key("reply_id", named=True, unique=True)
+    # Of several attempts, the one that counts is shown, or else the last.
+    reply, local, obstacle = max(reversed(attempts), key=lambda one: responses[one[0]["reply_id"]]["usable"])
+    second_opinions = rows_of(record, READER_REPLIES, snapshot).filter(answer_id=reply["reply_id"]).to_dicts()
+    return StoredAnswer(
+        answer_label(snapshot["evaluation_id"], model, sample),
+        reply["text"],
+        reply["question"],
+        rules.kind,
+        responses[reply["reply_id"]],
+        obstacle or (local.problem if local.outcome == "unreadable" else ""),
+        local,
+        local if obstacle else as_the_model_read(local, reply["text"], second_opinions),
+    )
+
+
+def open_doubts(home: Home, db: DuckDBPyConnection, topic: str) -> list[DoubtfulItem]:
+    """For the newest ranking in each language. Each doubtful pick gets its `sample` and `sentence`."""
+    snapshots = fetch(db, _NEWEST_SNAPSHOTS, topic)
+    items = [item for snapshot in snapshots for item in doubtful_items(Record(home), snapshot)]
+    picks = [pick for item in items for pick in item.doubtful]
+    rows = fetch(db, _TEXTS, [pick["reply_id"] for pick in picks]) if picks else []
+    replies = {row["reply_id"]: row for row in rows}
+    for pick in picks:
+        reply = replies[pick["reply_id"]]
+        pick["sample"] = reply["sample"]
+        pick["sentence"] = _sentence_around(reply["text"], pick["span_start"], pick["span_end"])
+    return items
+
+
+def _sentence_around(text: str, start: int, end: int) -> str:
+    """The name is in ⟦brackets⟧, and a long sentence is cut short."""
+    stop = _SENTENCE_END.search(text, end)
+    before, after = _SENTENCE_END.split(text[:start])[-1], text[end : stop.end() if stop else None]
+    before = f"…{before[-_SENTENCE_REACH:]}" if before[_SENTENCE_REACH:] else before
+    after = f"{after[:_SENTENCE_REACH]}…" if after[_SENTENCE_REACH:] else after
+    return " ".join(f"{before}⟦{text[start:end]}⟧{after}".split())
