@@ -26,7 +26,7 @@ def print_estimate(home: Home, names: Sequence[str], offline: bool, new_evaluati
         print_table(headings, map(_cells, estimate.lines))
         _print_totals(home, estimate)
     else:
-        say("No panel, normaliser or Places call would be made.")
+        say("No panel, reader, normaliser or Places call would be made.")
     for calls in estimate.left_out:
         say(f"Not estimated: {calls}. The caps cover them.", "yellow")
     return not problems

@@ -17,6 +17,8 @@ _LONGEST_NAME = 200
 _BETWEEN_WORDS = r"[*_`]*[^\S\r\n][*_` ]*"
 # A name does not start or end inside a word. In East Asian scripts no space shows where one ends.
 _WORD_CHARACTER = r"[^\W_\u0e00-\u0e7f\u3040-\ud7af]"
+# Models write typographic apostrophes and hyphens, which nobody types.
+_TYPED_ALIKE = {each: f"[{alike}]" for alike in ("'’", "-\u2010\u2011\u2013") for each in alike}
 _LIST_NUMBER = re.compile(r"^[#*| ]*\d{1,3}[.)、|][*_\[\0 ]*\Z", re.MULTILINE)
 _LIST_NUMBER_CHARS = 20
 
@@ -27,7 +29,7 @@ def places_of(name: str, words: str) -> list[re.Match[str]]:
     """Where a name stands in an answer's `own_words`, whatever its case, spacing and emphasis."""
     if len(name) > _LONGEST_NAME or "\0" in name or not any(map(str.isalnum, name)):
         return []
-    parts = [re.sub("['’]", "['’]", re.escape(part)) for part in name.split()]
+    parts = ["".join(_TYPED_ALIKE.get(each, re.escape(each)) for each in part) for part in name.split()]
     before, after = (re.match(_WORD_CHARACTER, name.strip()[end]) for end in (0, -1))
     pattern = (
         (f"(?<!{_WORD_CHARACTER})" if before else "")

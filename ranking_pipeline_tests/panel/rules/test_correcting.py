@@ -49,6 +49,7 @@ def test_with_its_last_pick_dropped_an_answer_names_nobody():
         ("Try **Gino’s**  Place.", "gino's place", "Gino’s Place"),
         ("我推荐海鹭牌洗碗机", "海鹭牌", "海鹭牌"),
         ("我推荐Brumo洗碗机", "Brumo", "Brumo"),
+        ("Try Bru\u2011Mo.", "bru-mo", "Bru\u2011Mo"),
         ("Use C++ (or not).", "C++", "C++"),
         ("Try Brumolux.", "Brumo", None),
         ("Try Brumo.\nLux is dear.", "Brumo. Lux", None),
