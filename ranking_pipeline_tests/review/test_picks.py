@@ -151,11 +151,16 @@ def test_rows_typed_by_hand_are_checked(home):
 def test_show_tells_naming_nobody_from_a_refusal_and_an_error(tmp_path, capsys):
     home = new_home(tmp_path)
     write_topic(home, "t", partial_from=0.5)
+    write_topic(home, "v", method="visibility")
     silent = {"x": "It depends on your budget.", "y": "I can't help with that.", "z": '{"items": ["Velm'}
     add_answers(home, "t", ANSWERS | silent)
+    add_answers(home, "v", ANSWERS | silent)
     score_and_publish(home)
     print_rankings(home, ["t"])
     assert (
         "Answered, but named nobody: x.\nRefused to answer: y.\nCould not be read: z."
         in capsys.readouterr().out
     )
+    print_rankings(home, ["v"])
+    told = "Refusals among the answers that count: 1.\nReplies that do not count (errors, blank, cut off"
+    assert f"{told} or excluded): 1." in capsys.readouterr().out

@@ -16,6 +16,16 @@ from ranking_pipeline.panel.visibility.figures import (
     points,
 )
 
+_OTHER_RESULTS = """
+    SELECT
+        count(*) AS refusals,
+        (SELECT sum(not_counted) FROM every_revision.window_models WHERE snapshot_id = {snapshot})
+            AS not_counted
+    FROM raw_responses
+    WHERE result = 'refusal'
+        AND reply_id IN (SELECT unnest(reply_ids) FROM every_revision.windows WHERE snapshot_id = {snapshot})
+"""
+
 
 class VisibilityView(TerminalView):
     score_title = "Rate (%)"
@@ -62,6 +72,11 @@ def _about_window(db: DuckDBPyConnection, snapshot_id: str) -> Iterator[str]:
         f"{window['answers']:,} answers count from {window['first_day']} to {window['last_day']}, and "
         f"{as_percent(window['named_nobody'] / window['answers'], 0)} of them named nobody."
     )
+    [other] = fetch(db, _OTHER_RESULTS.format(snapshot=quoted(snapshot_id)))
+    if other["refusals"]:
+        yield f"Refusals among the answers that count: {other['refusals']:,}."
+    if other["not_counted"]:
+        yield f"Replies that do not count (errors, blank, cut off or excluded): {other['not_counted']:,}."
     if window["wordings"] > 1:
         yield "The question was reworded in this window or the one before, which can move a rate."
 
