@@ -40,7 +40,7 @@ _HAS_NO_KNOWLEDGE = (
 _WARNS = (
     r"\b(?:avoid(?:ing)?|skip|steer clear of|(?:stay|keep) away from|beware(?: of)?|watch out for"
     r"|be (?:wary|cautious|careful) (?:of|with|about)|(?:advise|recommend|warn|caution)\w* against)"
-    rf"|{_NOT} (?:recommend(?:ed)?|suggest|use|buy|hire|choose|pick|trust|go with|bother with)"
+    rf"|{_NOT} (?:recommend(?:ed)?|suggest|use|buy|hire|choose|pick|trust|rely on|go with|bother with)"
 )
 _IS = r"(?:is|are|should|must)(?: \w+ly)? ?"
 _ASIDE = r",?(?: (?:however|though|which|also),?)? "
