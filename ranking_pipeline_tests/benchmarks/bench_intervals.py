@@ -3,7 +3,7 @@
 from ranking_pipeline_tests.benchmarks.timing import report
 from ranking_pipeline_tests.panel.visibility.simulation import any_rates, simulate
 
-TRIALS = 10_000
+TRIALS = 4_000
 ANSWERS = (3, 5, 12, 30, 100)
 # A rate above a half behaves as its mirror image does.
 SHARED_RATES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
