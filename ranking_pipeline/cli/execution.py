@@ -36,7 +36,7 @@ Result = dg.ExecuteInProcessResult | dg.JobExecutionResult
 def open_instance(home: Home) -> dg.DagsterInstance:
     # Two processes that both create the instance's tables would collide.
     with _history_errors(home), Record(home).lock("dagster"):
-        folder, overrides = instance_folder(home), {}
+        folder, overrides = instance_folder(home), dict[str, object]()
         config = (folder / "dagster.yaml").read_text(encoding="utf-8")
         # A user who has chosen where the history goes keeps that choice.
         if "storage" not in config:

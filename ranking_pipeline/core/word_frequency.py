@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Literal
 
 import msgpack
@@ -22,7 +23,7 @@ def zipf(word: str, language: str = "en", wordlist: Wordlist = "large") -> float
 def _frequencies(language: str, wordlist: Wordlist) -> dict[str, float]:
     # Importing wordfreq takes 0.3 s and 30 MB for tokenisers that we do not use, so only its file is read.
     file = distribution("wordfreq").locate_file(f"wordfreq/data/{wordlist}_{language}.msgpack.gz")
-    _header, *bands = msgpack.unpackb(gzip.decompress(file.read_bytes()))
+    _header, *bands = msgpack.unpackb(gzip.decompress(Path(str(file)).read_bytes()))
     frequencies: dict[str, float] = {}
     # The words come in bands, each a hundredth of a Zipf unit rarer than the one before.
     for position, words in enumerate(bands):

@@ -67,9 +67,11 @@ def failed_checks(result):
 def test_every_asset_is_described_and_every_table_asset_has_a_blocking_schema_check():
     dg.Definitions.validate_loadable(defs)
     graph = defs.resolve_asset_graph()
+    # An asset may store its rows in a table of another name, which then comes last here.
+    tables = all_tables() | {table.asset_key: table for table in all_tables().values() if table.asset}
     for node in graph.asset_nodes:
         assert node.description, node.key
-        if table := all_tables().get(node.key.to_user_string()):
+        if table := tables.get(node.key.to_user_string()):
             assert [c.name for c in node.metadata["dagster/column_schema"].columns] == table.schema.names()
             assert graph.get_check_spec(dg.AssetCheckKey(node.key, "schema")).blocking
 

@@ -150,6 +150,7 @@ def test_the_starter_is_whole_and_lacks_only_a_key(starter):
     assert {(t.method, len(panel_of(starter, t))) for t in topics.active(PanelTopic)} == {
         ("consensus", 24),
         ("brand_index", 12),
+        ("visibility", 4),
     }
     assert command(starter, "doctor", "--offline").exit_code == 0
     shutil.copy(starter.root / ".env.example", starter.root / ".env")
