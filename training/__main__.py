@@ -14,7 +14,7 @@ from training.examples import Example, real_examples, written_examples
 from training.fitting import SEED, fit, folds_of, lessons_from
 from training.generated import generated_examples
 
-GENERATED = 3600
+GENERATED = 4200
 FOLDS = 5
 
 

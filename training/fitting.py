@@ -23,15 +23,16 @@ from training.labels import UNKNOWN, YES, labels_of
 
 SEED = 12
 INNER_FOLDS = 3
+_HIDDEN_WORDS = 0.2
 _BINS = 48
-TREES = (80, 140)
+TREES = (90, 260)
 # A word is learned only if the answers on this many topics use it.
 _LEAST_TOPICS = 4
 # Of the spans that are plainly no picks, the trees see one in this many, at that many times the weight.
 _THINNING, _PLAINLY_NOT = 4, -4000
 # More of these can only count for a span, or only against it. That keeps the trees from learning accidents.
 _ONLY_FOR = re.compile(r"\.terms$|^first_look|^list\.(mean|best|same_form)$|^mentions\.best_other")
-_ONLY_AGAINST = re.compile(r"^(before|after|heading|below)\.(warning|sources)|^boundary\.best")
+_ONLY_AGAINST = re.compile(r"^(before|after|heading|below)\.(warning|sources)|^boundary\.best|^name\.warns")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class _Rows(NamedTuple):
     labels: NDArray
     weights: NDArray
     folds: NDArray
+    generated: NDArray
 
 
 def lessons_from(examples: Iterable[Example]) -> Iterator[Lesson]:
@@ -93,6 +95,7 @@ def fit(lessons: Sequence[Lesson]) -> dict:
         np.concatenate([lesson.labels for lesson in lessons]),
         np.repeat([lesson.example.weight for lesson in lessons], sizes),
         np.repeat([folds.get(one.example.topic, n % INNER_FOLDS) for n, one in enumerate(lessons)], sizes),
+        np.repeat([lesson.example.source == "generated" for lesson in lessons], sizes),
     )
     terms, zones = _fit_terms(lessons, rows)
     parts = zip(lessons, np.split(zones, np.cumsum(sizes)[:-1]), strict=True)
@@ -121,12 +124,17 @@ def fit(lessons: Sequence[Lesson]) -> dict:
 def _fit_terms(lessons: Sequence[Lesson], rows: _Rows) -> tuple[dict[str, dict[str, int]], NDArray]:
     """The weights of the terms, and each span's sums by zone from weights that never saw its topic."""
     vocabulary, matrix = _term_matrix(lessons)
+    # Generated answers repeat their phrases. Hiding some words keeps the model from relying on them.
+    is_word = np.array(["=" in term for _, term in vocabulary])[matrix.indices]
+    is_generated = np.repeat(rows.generated, np.diff(matrix.indptr))
+    matrix.data[is_word & is_generated & (np.random.default_rng(SEED).random(matrix.nnz) < _HIDDEN_WORDS)] = 0
+    matrix.eliminate_zeros()
 
     def learned_from(used: NDArray) -> NDArray:
         used = used & (rows.labels != UNKNOWN)
         # The term `kind:` stands in every row, and so takes the place of an intercept.
         learner = LogisticRegression(
-            C=0.15, solver="liblinear", dual=True, fit_intercept=False, tol=0.1, random_state=SEED
+            C=0.3, solver="liblinear", dual=True, fit_intercept=False, tol=0.1, random_state=SEED
         )
         learner.fit(matrix[used], rows.labels[used], rows.weights[used])
         return np.rint(1000 * learner.coef_[0]).astype(np.int64)
@@ -197,10 +205,18 @@ def _trees(
     bins = np.column_stack([np.searchsorted(*pair) for pair in zip(edges, table.T, strict=True)])
     signs = [bool(_ONLY_FOR.search(name)) - bool(_ONLY_AGAINST.search(name)) for name in columns]
     learner = HistGradientBoostingClassifier(
-        max_iter=count, learning_rate=14 / count, max_leaf_nodes=32, max_depth=8, min_samples_leaf=20,
-        l2_regularization=5, max_features=0.3, max_bins=_BINS + 1, early_stopping=False,
-        monotonic_cst=signs, random_state=SEED,
-    ).fit(bins, labels, weights)  # fmt: skip
+        max_iter=count,
+        learning_rate=min(0.25, 30 / count),
+        max_leaf_nodes=40,
+        max_depth=8,
+        min_samples_leaf=20,
+        l2_regularization=3,
+        max_features=0.3,
+        max_bins=_BINS + 1,
+        early_stopping=False,
+        monotonic_cst=signs,
+        random_state=SEED,
+    ).fit(bins, labels, weights)
     # scikit-learn has no public way to read these trees.
     trees = [_plain_tree(predictor.nodes, edges) for (predictor,) in learner._predictors]
     return [[[round(1000 * float(learner._baseline_prediction[0, 0]))]], *trees]

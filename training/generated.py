@@ -5,7 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+
+from wordfreq import top_n_list
 
 from training.examples import PICK, Example, marked_example
 
@@ -24,10 +27,24 @@ def generated_examples(count: int, seed: int) -> Iterator[Example]:
         code = chance.choices(list(languages), shares)[0]
         language = languages[code]
         topic = chance.choice(list(language["topics"].values()))
-        symbols = shared | {key: shared.get(key, []) + own for key, own in _symbols(language).items()}
+        symbols = (
+            shared
+            | _vocabulary(code)
+            | {key: shared.get(key, []) + own for key, own in _symbols(language).items()}
+        )
         symbols |= _symbols(language.get("replaces", {})) | _symbols(topic)
         symbols["Things"] = [topic["things"].title()]
         yield _Writer(symbols, chance, code).example()
+
+
+@cache
+def _vocabulary(language: str) -> Symbols:
+    """Everyday words for criteria and rare ones for names, so that no small list can be learned."""
+    words = [word for word in top_n_list(language, 25_000) if word.isalpha() and len(word) > 1]
+    common = words[150:3000]
+    rare = [word.title() for word in top_n_list("en", 90_000)[12_000:] if word.isalpha() and word.isascii()]
+    local = [word.title() for word in words[10_000:]]
+    return {"common": common, "Common": [word.title() for word in common], "rare": rare, "local": local}
 
 
 def _symbols(table: dict) -> Symbols:
@@ -44,12 +61,12 @@ class _Writer:
 
     def example(self) -> Example:
         forms = {
-            self.listed: 46,
+            self.listed: 50,
             self.bare: 13,
-            self.prose: 14,
+            self.prose: 16,
             self.nobody: 12,
-            self.tips: 11,
-            self.bare_advice: 4,
+            self.tips: 16,
+            self.bare_advice: 5,
         }
         form = self.chance.choices(list(forms), list(forms.values()))[0]
         kind, question = self.one("kind"), self.say("{tip_question}" if form == self.tips else "{question}")
@@ -67,7 +84,7 @@ class _Writer:
             example,
             question=question if given in ("both", "question") else None,
             kind=example.kind if given in ("both", "kind") else None,
-            weight=0.6,
+            weight=0.8,
         )
 
     def one(self, symbol: str) -> str:
@@ -115,7 +132,15 @@ class _Writer:
         return "\n".join(self.say(form.replace("{name}", name), n=str(n)) for n, (form, name) in numbered)
 
     def section(self, heading: str, template: str) -> str:
-        return f"{self.heading(heading)}\n{self.items(self.names(template, 2, 4))}"
+        form = self.form("item")
+        # Items that are headings or paragraphs themselves need a line that plainly introduces them.
+        is_list = not form.startswith(("#", "**", "{name}"))
+        above = (
+            self.heading(heading)
+            if is_list
+            else self.say(self.chance.choice(["# {text}", "{text}:"]), text=self.say(self.one(heading)))
+        )
+        return f"{above}\n{self.items(self.names(template, 2, 4), form)}"
 
     def distraction(self) -> str:
         sources = "\n".join(self.say(self.form("source"), n=str(n)) for n in range(1, 4))
@@ -167,13 +192,13 @@ class _Writer:
         return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
 
     def picks(self, names: list[str]) -> str:
-        form, way = self.form(self.chance.choice(["item", "item", "only_pick_item"])), self.chance.random()
+        form, way = self.form(self.chance.choice(["item", "only_pick_item"])), self.chance.random()
         if way < 0.12:
             return self.table(names)
-        if way < 0.19:
+        if way < 0.22:
             label = self.chance.choice(["**{category}:** ", "**{award}**: ", "{category}: ", "{award} → "])
             return self.items([label + "{labelled_prose}"] * 3, self.one("marker") + "{name}")
-        if way < 0.37:
+        if way < 0.39:
             groups, count_on = (
                 (names[:2], names[2:], self.names("⟦{name}⟧", 1, 3)),
                 self.chance.random() < 0.4,
@@ -182,13 +207,13 @@ class _Writer:
                 self.items(group, form, 1 + count_on * sum(map(len, groups[:n])))
                 for n, group in enumerate(groups)
             )
-            if way < 0.23 and not form.startswith("#"):
+            if way < 0.26 and not form.startswith("#"):
                 indented = (text.replace("\n", "\n   ") for text in lists if text)
                 return "\n".join(
                     self.say(f"{n}. **{{category}}**\n   ") + text for n, text in enumerate(indented, 1)
                 )
             return "\n\n".join(f"{self.heading('category')}\n{text}" for text in lists if text)
-        if way < 0.44:
+        if way < 0.45:
             names[self.chance.randrange(len(names))] += self.say("{either}⟦{name}⟧")
         text = self.items(names, form)
         if way > 0.88 and "↵" not in form:
@@ -228,7 +253,13 @@ class _Writer:
             names[self.chance.randrange(len(names))] = self.say("⟦{odd_name}⟧")
         if self.chance.random() < 0.12:
             names = [name.lower() if len(PICK.findall(name)[0].split()) < 3 else name for name in names]
-        return [self.maybe(0.15, self.say("{intro}")), self.items(names, self.one("marker") + "{name}")]
+        if len(names) > 1 and self.chance.random() < 0.1:
+            names.append("{avoid_item}")
+        text = self.items(names, self.one("marker") + "{name}")
+        return [
+            self.maybe(0.15, self.say("{intro}")),
+            text.replace("\n", " ") if self.chance.random() < 0.05 and text[0] == "1" else text,
+        ]
 
     def prose(self) -> list[str]:
         pieces = ["{prose}", *self.chance.choices(["{prose}", "{aside}", "{sentence}", "{warning}", ""], k=3)]
@@ -241,7 +272,7 @@ class _Writer:
         ]
 
     def nobody(self) -> list[str]:
-        parts = [self.maybe(0.15, self.say("# {title_line}")), self.maybe(0.85, self.say("{decline}"))]
+        parts = [self.maybe(0.15, self.say("# {title_line}")), self.say("{decline}")]
         parts += [self.maybe(0.6, self.distraction()), self.maybe(0.3, self.distraction())]
         return [*parts, self.maybe(0.4 if any(parts) else 1, self.say("{closing}"))]
 
@@ -265,7 +296,7 @@ class _Writer:
         )
         body = self.table(names) if self.chance.random() < 0.1 else self.items(names, form)
         return [
-            self.maybe(0.6, self.say("{tip_intro}")),
+            self.maybe(0.7, self.say("{tip_intro}")),
             body,
             self.maybe(0.2, self.section("elsewhere_heading", "{app}")),
             self.maybe(0.3, self.say("{closing}")),

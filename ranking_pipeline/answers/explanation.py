@@ -70,7 +70,7 @@ def explain_answer(text: str, *, question: str | None = None, kind: str | None =
         if pick and not rank:
             why = [f"it is another mention of pick {pick.rank}, which counts once"]
         elif not pick and score >= THRESHOLD:
-            why = ["it overlaps a likelier span"]
+            why = ["it overlaps a likelier span, or is a remark on the pick beside it"]
         elif n in row_of:
             why = _main_reasons(_effects(found, [table[row_of[n]] for table in tables]), bool(pick))
         else:

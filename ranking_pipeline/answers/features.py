@@ -23,6 +23,7 @@ Terms = tuple[list[str], ...]
 # A rarer word is only ever a term as its shape, so no weight can hold it.
 _COMMON = 3.5
 _WINDOW = 14
+_BREAKS = frozenset((*":：-–—,，(/&", "by", "with", "and", "in"))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _PATTERNS_IN_NAME = {
     "name.inner_capital": re.compile("[a-z][A-Z]"),
@@ -37,6 +38,8 @@ _CUES_AS_NUMBERS = {
     "before": ("offering", "award", "example", "warning", "directory", "credential", "related", "name_field"),
     "after": ("offering", "warning", "citing"),
     "heading": (
+        "more",
+        "category",
         "offering",
         "award",
         "warning",
@@ -127,6 +130,7 @@ class Candidates:
             "question.asks_how": "asks_how" in words_of(question[:300]).cues_between() if question else -1,
             "answer.lines": min(len(lines) // 4, 6),
             "answer.declines": "refusal" in opening,
+            "answer.opens_with_advice": bool(opening & {"advice", "asks_how"}),
             "answer.foreign": language != "en",
             "answer.listed_share": sum(line.depth >= ITEM for line in lines) / max(len(lines), 1),
             "answer.lists": min(sum(line.place == 1 and line.depth >= ITEM for line in lines), 8),
@@ -144,10 +148,10 @@ class Candidates:
         return [name for part in self._numbers(0) for name in part]
 
     def _describe_line(self, line: Line) -> tuple[list[str], list[str], dict[str, float]]:
-        above = line.ancestors()
+        above = [line.lead, *line.ancestors(3)] if line.lead else line.ancestors()
         # A long paragraph introduces a list with its last words.
-        intro = self.line_terms[line.parent][-_WINDOW:] if line.parent else ["<none>"]
-        cues = self.words[line.parent].cues_between(-2 * _WINDOW) if line.parent else frozenset()
+        intro = self.line_terms[above[0]][-_WINDOW:] if above else ["<none>"]
+        cues = self.words[above[0]].cues_between(-2 * _WINDOW) if above else frozenset()
         higher = frozenset().union(*(self.words[one].cues_between(-_WINDOW) for one in above[1:]))
         previous = self.lines[line.index - 1] if line.index else None
         heading = [*{f"word={term}" for term in intro}, f"last={intro[-1]}"]
@@ -257,8 +261,10 @@ class Candidates:
             "name.plural": text[-1] == "s" and text[-2:] not in ("'s", "’s", "ss"),
             **{column: bool(pattern.search(text)) for column, pattern in _PATTERNS_IN_NAME.items()},
             **_cue_numbers("name", cues),
+            "name.warns": self.kind != "tip" and "warning" in words.cues_between(first, first + 1),
             "name.ends_as_company": "company" in ending,
             "name.ends_as_category": "category" in ending,
+            "name.is_phrase": len(inside) > 2 and capitals < 0.6 and min(frequencies) > 3,
             "name.word_length": len(text) / len(inside),
             "rarity.rarest": min(frequencies),
             "rarity.mean": sum([round(100 * one) for one in frequencies]) // len(frequencies),
@@ -282,6 +288,8 @@ class Candidates:
         before = "".join(terms[left:first])
         numbers = {
             "mentions.is_first": self.first[span.key] is span,
+            "boundary.others_end_alike": self._habit(line, terms[last : last + 1]),
+            "boundary.others_break_within": self._habit(line, _BREAKS.intersection(terms[first:last])),
             "layout.segment": span.segment,
             "layout.opens_segment": span.opens_segment,
             "layout.words_before": min(first, 20),
@@ -296,6 +304,15 @@ class Candidates:
             **_cue_numbers("after", cues_after),
         }
         return self.names[span.text].numbers, numbers, self.by_line[line][2]
+
+    def _habit(self, line: Line, terms: Iterable[str]) -> float:
+        """The share of a list's other lines that have one of these terms early on.
+
+        A colon that every item has ends the name. One that a single item has may belong to a title.
+        """
+        others = [one for one in line.siblings[max(line.place - 3, 0) : line.place + 4] if one is not line]
+        counts = [sum(term in self.line_terms[one][:_WINDOW] for one in others) for term in terms]
+        return max(counts) / len(others) if counts and others else -1
 
 
 @lru_cache(maxsize=4096)

@@ -41,6 +41,8 @@ class Line:
     after_gap: bool = False
     index: int = 0
     parent: "Line | None" = field(default=None, repr=False)
+    # This is a line that ends in a colon and introduces this one, though the layout does not put it above.
+    lead: "Line | None" = field(default=None, repr=False)
     children: list["Line"] = field(default_factory=list, repr=False)
     siblings: list["Line"] = field(default_factory=list, repr=False)
     place: int = 0  # This is its index among its siblings.
@@ -79,6 +81,10 @@ def lines_of(plain: PlainText) -> list[Line]:
         if line.number == 1 and siblings and siblings[0].number == 1 != siblings[-1].number:
             siblings = lists[key] = []
         line.siblings, line.place = siblings, len(siblings)
+        if index and line.depth < ITEM and line.text[-1] not in ":：":
+            above = lines[index - 1]
+            introduces = above.text[-1] in ":：" and above is not line.parent and above.depth < ITEM
+            line.lead = above if introduces else siblings[-1].lead if siblings else None
         siblings.append(line)
         if line.parent:
             line.parent.children.append(line)

@@ -1,20 +1,33 @@
 """Keeps a plain list whole, so that an odd name in it, such as `1984` or `It`, is not lost."""
 
+import re
 from collections import defaultdict
 from statistics import median_low
 
 from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.layout import Line
+from ranking_pipeline.answers.spans import Span
 
 # A span is taken from this score up, which is even odds.
 THRESHOLD = 0
 # A list is plain if the answer has at most this many other lines, such as an opening and a closing one.
 _OTHER_LINES = 2
+_SURE = 3000
+_WITHIN_TITLE = re.compile(r" (?:by|with|for|in|at|from) (?=[A-Z]|the [A-Z])|\?$")
+_NAMES_ON_ONE_LINE = re.compile(r"(?!.*\b[a-z]{3})(?=.{1,400}$)[^:：(（。.]++\.?")
 _NOT_OFFERED = frozenset(("warning", "refusal", "follow_up"))
 
 
 def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
     """If most items of an answer's only list open with a pick, each item does, and as surely as the rest."""
+    if len(candidates.lines) == 1 and _NAMES_ON_ONE_LINE.fullmatch(candidates.lines[0].text):
+        parts = [n for n, span in enumerate(candidates.spans) if _is_whole_part(span)]
+        taken = [scores[n] for n in parts if scores[n] >= THRESHOLD]
+        if candidates.lines[0].style == "paragraph" and parts[1:] and 2 * len(taken) >= len(parts):
+            return [
+                max(score, median_low(taken)) if n in parts else min(score, -_SURE)
+                for n, score in enumerate(scores)
+            ]
     items = max((line.siblings for line in candidates.lines), key=len, default=[])
     if (
         not items
@@ -41,4 +54,30 @@ def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
     for line, n in best.items():
         if scores[n] >= THRESHOLD or not (candidates.cues[line] & _NOT_OFFERED or line.text[-1] in ":："):
             lifted[n] = max(scores[n], typical)
+            for whole in rows[line]:
+                if len(items) > 1 and _is_cut_title(candidates.spans[n], candidates.spans[whole]):
+                    lifted[whole] = lifted[n] + 1
     return lifted
+
+
+def _is_whole_part(span: Span) -> bool:
+    """Whether it is all that stands between two commas or the like."""
+    return span.text in [part.strip(" .") for part in re.split("[,;|，、；]", span.line.text)]
+
+
+def _is_cut_title(span: Span, whole: Span) -> bool:
+    """Whether a name stops at a word such as "by" that no other item has, and which so belongs to a title."""
+    joint = _WITHIN_TITLE.match(whole.text, len(span.text))
+    if (
+        not joint
+        or span.start != whole.start
+        or ("segment" not in whole.origins
+        and "bold" not in whole.origins)
+    ):
+        return False
+    others = (line for line in span.line.siblings[:20] if line is not span.line)
+    return (
+        whole.segment == 0
+        and "bold" not in span.origins
+        and not any(joint[0] in line.text for line in others)
+    )

@@ -1,15 +1,17 @@
 """From scored spans to picks: each thing once, in the order given, with its rank."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ranking_pipeline.answers.layout import Line
 from ranking_pipeline.answers.lists import THRESHOLD
-from ranking_pipeline.answers.spans import Span
+from ranking_pipeline.answers.spans import Span, is_second_name
 
 # A number this far past the count of picks is no rank, but a part of some other numbering.
 _LONGEST_GAP = 10
 _MOST_PER_WORD = 30
+_SURE_BESIDE = 850
 
 
 @dataclass(eq=False)
@@ -24,7 +26,9 @@ class Pick:
 
 def picks_among(spans: Sequence[Span], scores: Sequence[int]) -> list[Pick]:
     scored = dict(zip(spans, scores, strict=True))
-    taken = _without_overlaps({span: score for span, score in scored.items() if score >= THRESHOLD})
+    taken = without_overlaps({span: score for span, score in scored.items() if score >= THRESHOLD})
+    taken = _without_strays(taken)
+    taken = {span: score for span, score in taken.items() if not is_second_name(span)}
     ranking = _numbered_ranking(list(taken))
     picks = _each_once([*ranking, *(span for span in taken if span not in ranking)], taken)
     # Picks that come before the numbered list, and are not in it, keep their place in front.
@@ -36,7 +40,7 @@ def picks_among(spans: Sequence[Span], scores: Sequence[int]) -> list[Pick]:
     return picks
 
 
-def _without_overlaps(scores: dict[Span, int]) -> dict[Span, int]:
+def without_overlaps(scores: dict[Span, int]) -> dict[Span, int]:
     """Of spans that overlap, the best stays."""
     used: set[tuple[int, int]] = set()
     kept = set()
@@ -46,6 +50,22 @@ def _without_overlaps(scores: dict[Span, int]) -> dict[Span, int]:
             used |= places
             kept.add(span)
     return {span: score for span, score in scores.items() if span in kept}
+
+
+def _without_strays(scores: dict[Span, int]) -> dict[Span, int]:
+    """Where a list has its picks in one place on each row, a lone span elsewhere in a row is a remark."""
+    in_form = Counter(span.form for span in scores)
+    leaders: dict[Line, Span] = {}
+    for span in sorted(scores, key=scores.__getitem__):
+        if in_form[span.form] > 2 and span.line.style != "paragraph":
+            leaders[(span.line.row or [span.line])[0]] = span
+    return {
+        span: score
+        for span, score in scores.items()
+        if in_form[span.form] > 1
+        or not (leader := leaders.get((span.line.row or [span.line])[0]))
+        or (leader.line is span.line and (leader.segment == span.segment or score >= _SURE_BESIDE))
+    }
 
 
 def _numbered_ranking(spans: list[Span]) -> dict[Span, None]:

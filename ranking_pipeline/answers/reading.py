@@ -9,6 +9,7 @@ from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
 from ranking_pipeline.answers.json_values import JsonValue, json_values
 from ranking_pipeline.answers.model import confidence_of, shipped_model
+from ranking_pipeline.answers.picks import without_overlaps
 from ranking_pipeline.answers.reply import (
     HIDDEN,
     Unreadable,
@@ -82,10 +83,12 @@ def reading_or_candidates(reply: str, question: str | None, kind: str | None) ->
 
 def text_reading(reply: str, candidates: Candidates, scores: Sequence[int]) -> Reading:
     entries = text_entries(candidates, scores)
-    best: dict[tuple[str, ...], int] = {}
-    for span, score in zip(candidates.spans, scores, strict=True):
-        best[span.key] = max(score, best.get(span.key, score))
-    unsure = any(1 - DOUBTFUL_BELOW < confidence_of(score) < DOUBTFUL_BELOW for score in best.values())
+    scored = zip(candidates.spans, scores, strict=True)
+    near = without_overlaps(
+        {span: score for span, score in scored if confidence_of(score) > 1 - DOUBTFUL_BELOW}
+    )
+    sure = {span.key for span, score in near.items() if confidence_of(score) >= DOUBTFUL_BELOW}
+    unsure = any(span.key not in sure for span in near)
     if entries:
         return Reading(tuple(entries), "text", unsure=unsure)
     shown = shown_text(reply)

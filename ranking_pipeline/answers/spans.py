@@ -34,7 +34,7 @@ _ABBREVIATION = (
 _ENDS_IN_ABBREVIATION = re.compile(rf"(?:{_ABBREVIATION}|\.\.)$(?<!\b[A-Z]\.)|\b[A-Z]\.[A-Z]\.$")
 FULL_STOP = re.compile(rf"{_ABBREVIATION}|(?P<stop>\.(?= |$)|[!?](?= [A-Z])|[。；！？]|; )")
 _CLAUSE_END = re.compile(
-    rf""",\  | ， | \ (?:by|with|at|from|in|for|is|are|has|because|which|von|de|par)[ ]
+    rf""",\  | ， | \ (?:by|with|at|from|in|for|is|are|has|because|which|von|de|par|like)[ ]
     | \ ?[~≈]?[$€£¥￥] | \ [\d.]++/(?:5|10)\b | (?<=[{UNSPACED}])[\ (] | [★⭐]""",
     re.X,
 )
@@ -85,6 +85,8 @@ PLACEHOLDER = re.compile(
 )
 # Text such as a tag, a formula or a path is one word, whatever marks stand inside it.
 _CODE = re.compile(r"(?<!\S)(?=[<=]\S|\.\./|\[/)\S++")
+# A coined word in brackets is no remark but the item's other name, under which other models may give it.
+SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
 Found = Iterator[tuple[int, int, str]]
 
 
@@ -121,6 +123,8 @@ class Span:
 def spans_of(line: Line) -> list[Span]:
     """In order of their start, and the longest first."""
     text = line.text
+    if PLACEHOLDER.fullmatch(text):
+        return []
     segments = segments_of(text, 0, len(text))
     within_code = {
         n
@@ -141,6 +145,12 @@ def spans_of(line: Line) -> list[Span]:
         span.segment = max(sum(start <= span.start for start in starts) - 1, 0)
         span.opens_segment = text[starts[span.segment] : span.start][:9] in ("", "The ", "《", '"', "“", "「")
     return [spans[place] for place in sorted(spans, key=lambda place: (place[0], -place[1]))]
+
+
+def is_second_name(span: Span) -> bool:
+    """Whether it stands in the brackets of a line that opens like "JavaScript (Node.js)"."""
+    both = SECOND_NAME.match(span.line.text[:MAX_NAME_CHARS])
+    return both is not None and both[0].index("(") < span.start < both.end()
 
 
 def segments_of(text: str, start: int, end: int) -> list[tuple[int, int]]:

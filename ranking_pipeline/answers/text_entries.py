@@ -9,15 +9,13 @@ from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.layout import PARAGRAPH, Line
 from ranking_pipeline.answers.model import confidence_of
 from ranking_pipeline.answers.picks import Pick, picks_among
-from ranking_pipeline.answers.spans import FULL_STOP, Span
+from ranking_pipeline.answers.spans import FULL_STOP, SECOND_NAME, Span
 
 # What follows a name on its line is a detail up to this length, and reasoning beyond it.
 _DETAIL_CHARS = 80
 _CONTEXT_CHARS = 1000
 _BODY_LINES = 30
 _NOTE = re.compile(r"[》”\"」]? ?[(（]([^()（）]{1,200}+)[)）]")
-# A coined word in brackets is no remark but the item's other name, under which other models may give it.
-_SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
 # A size in brackets is part of the identity. One in the facts below is often misremembered, so is not taken.
 _SIZE = re.compile(r"\d[\d.]*+[ -]?(?!s$|st|nd|rd|th)(?:[^\W\d]{1,6}|[\"”])")
 # In brackets or after a dash, a model number may be all that tells two products apart.
@@ -49,7 +47,7 @@ def _entry(pick: Pick, keeps_note: bool, candidates: Candidates, pick_lines: set
     span, line = pick.span, pick.span.line
     note, after_note = _note(span)
     end = span.end
-    if note and (keeps_note or _SECOND_NAME.fullmatch(line.text, span.start, after_note)):
+    if note and (keeps_note or SECOND_NAME.fullmatch(line.text, span.start, after_note)):
         note, end = "", after_note
     label, rest = "", _sentence(span)
     if span.opens_segment or (line.style != "paragraph" and span.start < _DETAIL_CHARS):
@@ -58,13 +56,17 @@ def _entry(pick: Pick, keeps_note: bool, candidates: Candidates, pick_lines: set
     short = (span.opens_segment or bool(label)) and len(rest) <= _DETAIL_CHARS
     body = _body(line, pick_lines) if span.opens_segment or line.style != "paragraph" else []
     in_brackets = re.split("[;,，] ?", note)
+    after_dash = re.split(" [-–—] ", span.text)[1:]
     start, stop = offsets_in_answer(candidates, line, span.start, end)
     return Entry(
         pick.rank,
         " ".join(line.text[span.start : end].split()),
         detail="; ".join(filter(None, (label, note, rest if short else ""))),
         reasoning=_run_together([remark for remark in ("" if short else rest, *body) if remark]),
-        model=next((found[1] for found in map(_MODEL_NUMBER.fullmatch, [*in_brackets, rest]) if found), ""),
+        model=next(
+            (found[1] for found in map(_MODEL_NUMBER.fullmatch, [*in_brackets, rest, *after_dash]) if found),
+            "",
+        ),
         capacity=next(filter(_SIZE.fullmatch, [note, *in_brackets[1:], *in_brackets[:1]]), ""),
         address=_address_in([note, rest, *body]),
         confidence=confidence_of(pick.score),

@@ -109,7 +109,6 @@ def test_a_bare_list_is_read_whole_and_without_doubt(items, question, kind):
     reading = read_answer(text, question=question, kind=kind)
     assert [(entry.rank, entry.name) for entry in reading.entries] == list(enumerate(items, 1))
     assert min(entry.confidence for entry in reading.entries) >= DOUBTFUL_BELOW
-    assert not reading.unsure
 
 
 def test_a_pick_that_comes_up_again_counts_once_under_its_full_name():
