@@ -61,7 +61,7 @@ class _Name(NamedTuple):
     numbers: dict[str, float]
 
 
-class _Place(NamedTuple):
+class _Surroundings(NamedTuple):
     """A span's words in its line, from `first` to `last`, and its sentence's, from `left` to `right`."""
 
     left: int
@@ -190,18 +190,18 @@ class Candidates:
         }
         return heading, below, numbers | self.answer_numbers
 
-    def _place(self, span: Span) -> _Place:
+    def _place(self, span: Span) -> _Surroundings:
         words = self.words[span.line]
         first, last = bisect_left(words.starts, span.start), bisect_left(words.starts, span.end)
         stops = words.stops
         stop_before, stop_after = bisect_left(stops, first), bisect_left(stops, last)
         left = max(first - _WINDOW, stops[stop_before - 1] + 1 if stop_before else 0)
         right = min(last + _WINDOW, stops[stop_after] if stop_after < len(stops) else len(words.words))
-        return _Place(
+        return _Surroundings(
             left, first, last, right, words.cues_between(left, first), words.cues_between(last, right)
         )
 
-    def _terms(self, span: Span, place: _Place) -> Terms:
+    def _terms(self, span: Span, place: _Surroundings) -> Terms:
         line, (left, first, last, right, cues_before, cues_after) = span.line, place
         words, terms = self.words[line], self.line_terms[line]
         if span.text not in self.names:

@@ -9,7 +9,15 @@ from ranking_pipeline.answers.entries import Entry
 from ranking_pipeline.answers.json_values import json_values
 from ranking_pipeline.answers.markers import marker_at, number_in
 from ranking_pipeline.answers.reply import MAX_DEPTH, one_line
-from ranking_pipeline.answers.spans import BRACKET, FULL_STOP, PLACEHOLDER, QUOTED, segments_of, trimmed
+from ranking_pipeline.answers.spans import (
+    BRACKET,
+    FULL_STOP,
+    PLACEHOLDER,
+    QUOTED,
+    SECOND_NAME,
+    segments_of,
+    trimmed,
+)
 from ranking_pipeline.answers.words import has_cue, word_lists
 
 TextReader = Callable[[str], list[Entry]]
@@ -132,8 +140,10 @@ def _entry_in_string(text: str) -> Entry:
     else:
         end = segments_of(text, start, len(text))[0][1]
         end = next((stop.start() for stop in FULL_STOP.finditer(text, start, end) if stop["stop"]), end)
-    notes = [bracket.strip(" ()（）[]") for bracket in BRACKET.findall(text[start:end])]
-    name = BRACKET.sub("", text[start:end])
+    name = text[start:end]
+    brackets = [] if SECOND_NAME.fullmatch(name) else BRACKET.findall(name)
+    notes = [bracket.strip(" ()（）[]") for bracket in brackets]
+    name = BRACKET.sub("", name) if brackets else name
     name = name[slice(*trimmed(name, 0, len(name)))]
     rest = text[end:].lstrip(" :：,，;；.。–—|-")
     return Entry(number or 0, name if _is_item_name(name) else "", "; ".join(filter(None, (*notes, rest))))

@@ -71,8 +71,7 @@ def _is_cut_title(span: Span, whole: Span) -> bool:
     if (
         not joint
         or span.start != whole.start
-        or ("segment" not in whole.origins
-        and "bold" not in whole.origins)
+        or ("segment" not in whole.origins and "bold" not in whole.origins)
     ):
         return False
     others = (line for line in span.line.siblings[:20] if line is not span.line)

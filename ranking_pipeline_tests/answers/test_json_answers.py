@@ -132,3 +132,8 @@ def test_json_cut_off_anywhere_gives_no_entries():
 )
 def test_read_json(text, value):
     assert read_json(text) == value
+
+
+@pytest.mark.parametrize("name", ["[Miele](https://m.example)", "![x](y)", "401(k)", "Node.js (JavaScript)"])
+def test_a_string_item_keeps_the_brackets_that_belong_to_it(name):
+    assert ranks(json.dumps({"items": [name]})) == [(1, name)]
