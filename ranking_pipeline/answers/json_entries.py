@@ -24,6 +24,10 @@ TextReader = Callable[[str], list[Entry]]
 
 _RANK_KEY = re.compile(r"rank(?:ing)?|position|order|no\.?|number|#|排名|名次|序号|排序")
 _GROUPING_KEY = re.compile(r"category|need|priority|scenario|goal|situation|budget|award|类别|需求|场景|预算")
+# With no separator, a clause, an author or a price may follow a name.
+_AFTER_NAME = re.compile(
+    r", (?=[a-z])|，| (?:is|has|offers) | by (?=[A-Z]\S++ [A-Z])|(?<!nder) (?=~?[$€£]\d)"
+)
 _LIST_KEY = re.compile(
     r"items|rank|result|recommend|list|pick|entries|answer|top|best|排名|排行|推荐|榜|列表|结果"
 )
@@ -138,8 +142,18 @@ def _entry_in_string(text: str) -> Entry:
     if quoted := QUOTED.match(text, start):
         end = quoted.end()
     else:
-        end = segments_of(text, start, len(text))[0][1]
-        end = next((stop.start() for stop in FULL_STOP.finditer(text, start, end) if stop["stop"]), end)
+        segments = segments_of(text, start, len(text))
+        # A number before a colon opens a title, as in "2001: A Space Odyssey".
+        end = segments[bool(segments[1:]) and text[start : segments[0][1]].isdecimal()][1]
+        stops = (
+            stop.start()
+            for stop in FULL_STOP.finditer(text, start, end)
+            if stop[0][0] not in "!?" and stop["stop"]
+        )
+        end = next(stops, end)
+        if after := _AFTER_NAME.search(text[start:end]):
+            is_name = not any(word.islower() for word in text[start : start + after.start()].split()[1:])
+            end = start + after.start() if is_name and "(" not in text[start : start + after.start()] else end
     name = text[start:end]
     brackets = [] if SECOND_NAME.fullmatch(name) else BRACKET.findall(name)
     notes = [bracket.strip(" ()（）[]") for bracket in brackets]

@@ -13,6 +13,7 @@ THRESHOLD = 0
 # A list is plain if the answer has at most this many other lines, such as an opening and a closing one.
 _OTHER_LINES = 2
 _SURE = 3000
+_BARE_ITEM = re.compile(r"[!-~À-ɏ]++(?: (?:[A-Z]|[A-Z]*+\d\w*+))?(?<![:?])")
 _WITHIN_TITLE = re.compile(r" (?:by|with|for|in|at|from) (?=[A-Z]|the [A-Z])|\?$")
 _NAMES_ON_ONE_LINE = re.compile(r"(?!.*\b[a-z]{3})(?=.{1,400}$)[^:：(（。.]++\.?")
 _NOT_OFFERED = frozenset(("warning", "refusal", "follow_up"))
@@ -48,9 +49,11 @@ def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
         for line, own in rows.items()
     }
     opening = [scores[n] for n in best.values() if scores[n] >= THRESHOLD and not candidates.spans[n].segment]
-    if 2 * len(opening) <= len(best):
+    # An answer that is only a list of single words or codes leaves nothing to judge.
+    is_bare = len(candidates.lines) == len(items) and all(_BARE_ITEM.fullmatch(line.text) for line in items)
+    if 2 * len(opening) <= len(best) and not is_bare:
         return scores
-    typical, lifted = median_low(opening), list(scores)
+    typical, lifted = max(median_low(opening or [0]), _SURE * is_bare), list(scores)
     for line, n in best.items():
         if scores[n] >= THRESHOLD or not (candidates.cues[line] & _NOT_OFFERED or line.text[-1] in ":："):
             lifted[n] = max(scores[n], typical)

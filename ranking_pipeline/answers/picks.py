@@ -1,17 +1,20 @@
 """From scored spans to picks: each thing once, in the order given, with its rank."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ranking_pipeline.answers.layout import Line
 from ranking_pipeline.answers.lists import THRESHOLD
-from ranking_pipeline.answers.spans import Span, is_second_name
+from ranking_pipeline.answers.spans import MAX_NAME_CHARS, SECOND_NAME, Span, is_second_name
+from ranking_pipeline.answers.words import key_of
 
 # A number this far past the count of picks is no rank, but a part of some other numbering.
 _LONGEST_GAP = 10
 _MOST_PER_WORD = 30
 _SURE_BESIDE = 850
+_PAIR = re.compile(r"[\w.+#]++/[\w.+#]++", re.A)
 
 
 @dataclass(eq=False)
@@ -25,7 +28,7 @@ class Pick:
 
 
 def picks_among(spans: Sequence[Span], scores: Sequence[int]) -> list[Pick]:
-    scored = dict(zip(spans, scores, strict=True))
+    scored = _with_pairs_whole(dict(zip(spans, scores, strict=True)))
     taken = without_overlaps({span: score for span, score in scored.items() if score >= THRESHOLD})
     taken = _without_strays(taken)
     taken = {span: score for span, score in taken.items() if not is_second_name(span)}
@@ -38,6 +41,19 @@ def picks_among(spans: Sequence[Span], scores: Sequence[int]) -> list[Pick]:
     for pick, rank in zip(picks, _ranks(picks), strict=True):
         pick.rank = rank
     return picks
+
+
+def _with_pairs_whole(scores: dict[Span, int]) -> dict[Span, int]:
+    """A numbered item such as "C/C++" is one entry. Merging credits both names at its rank."""
+    pairs = {
+        span.line: span
+        for span in scores
+        if span.line.number and not span.start and _PAIR.fullmatch(span.text)
+    }
+    for span, score in list(scores.items()):
+        if (pair := pairs.get(span.line)) and span.end <= pair.end:
+            scores[pair] = max(scores[pair], score + 1)
+    return scores
 
 
 def without_overlaps(scores: dict[Span, int]) -> dict[Span, int]:
@@ -62,7 +78,7 @@ def _without_strays(scores: dict[Span, int]) -> dict[Span, int]:
     return {
         span: score
         for span, score in scores.items()
-        if in_form[span.form] > 1
+        if (in_form[span.form] > 1 and (span.opens_segment or score >= _SURE_BESIDE))
         or not (leader := leaders.get((span.line.row or [span.line])[0]))
         or (leader.line is span.line and (leader.segment == span.segment or score >= _SURE_BESIDE))
     }
@@ -97,7 +113,16 @@ def _each_once(spans: list[Span], scores: dict[Span, int]) -> list[Pick]:
     by_word: dict[str, list[Pick]] = defaultdict(list)
     for span in spans:
         similar = (pick for word in span.key[:3] for pick in by_word[word][:_MOST_PER_WORD])
-        same = by_key.get(span.key) or next((pick for pick in similar if _is_variant(span, pick.span)), None)
+        owner = (
+            by_key.get(span.key[:-1])
+            if span.text.endswith(("'s", "’s")) and span.slot[:2] != (0, True)
+            else None
+        )
+        same = (
+            by_key.get(span.key)
+            or owner
+            or next((pick for pick in similar if _is_variant(span, pick.span)), None)
+        )
         if same and not _is_listed_again(span, same.span):
             same.mentions.append(span)
             same.score = max(same.score, scores[span])
@@ -111,6 +136,8 @@ def _each_once(spans: list[Span], scores: dict[Span, int]) -> list[Pick]:
             continue
         picks.append(Pick(span, scores[span], [span]))
         by_key.setdefault(span.key, picks[-1])
+        if not span.start and (both := SECOND_NAME.match(span.line.text[:MAX_NAME_CHARS])):
+            by_key.setdefault(key_of(both[0].partition("(")[2]), picks[-1])
         for word in set(span.key):
             by_word[word].append(picks[-1])
     return picks

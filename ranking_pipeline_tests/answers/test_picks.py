@@ -138,3 +138,7 @@ def test_an_explanation_agrees_with_the_reading_and_gives_reasons():
     assert left.confidence < 0.5
     assert "against: what it stands under" in left.reasons
     assert all(span.reasons for span in spans)
+
+
+def test_a_numbered_pair_with_no_spaces_is_one_entry_at_its_rank():
+    assert names("1. Rust\n2. C/C++\n3. Go") == ["Rust", "C/C++", "Go"]
