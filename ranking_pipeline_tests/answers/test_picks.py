@@ -104,7 +104,7 @@ def test_advice_is_a_pick_only_in_a_tip_topic(text):
 @pytest.mark.parametrize("kind", [None, "brand", "product", "place"])
 @pytest.mark.parametrize("question", [None, "Which are the best?"])
 @pytest.mark.parametrize("items", [["Miele"], BOTH, ["A", "B", "C"], [f"Maker {n}" for n in range(1, 26)]])
-def test_a_bare_list_is_read_whole_and_without_doubt(items, question, kind):
+def test_a_bare_list_is_read_whole_with_no_doubtful_pick(items, question, kind):
     text = "\n".join(f"{n}. {name}" for n, name in enumerate(items, 1))
     reading = read_answer(text, question=question, kind=kind)
     assert [(entry.rank, entry.name) for entry in reading.entries] == list(enumerate(items, 1))
