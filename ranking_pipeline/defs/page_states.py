@@ -29,11 +29,12 @@ def states_asset(job: Job) -> dg.AssetSpec:
 def report_states(context: dg.AssetExecutionContext, asset: str, states: Mapping[str, State]) -> None:
     context.instance.add_dynamic_partitions(asset, list(states))
     for page, state in states.items():
+        metadata = {"state": state.name, "state_detail": dg.MetadataValue.text(state.detail)}
+        # A page that was not made is only observed, so that its partition does not turn green.
+        event = dg.AssetObservation if state.name in ("refused", "no data") else dg.AssetMaterialization
+        context.log_event(event(asset, partition=page, metadata=metadata))
         if state.name == "refused":
             _fail_partition(context, asset, page, state.detail)
-        elif state.name != "no data":
-            metadata = {"state": state.name, "state_detail": dg.MetadataValue.text(state.detail)}
-            context.log_event(dg.AssetMaterialization(asset, partition=page, metadata=metadata))
 
 
 def _fail_partition(context: dg.AssetExecutionContext, asset: str, page: str, reason: str) -> None:

@@ -35,7 +35,8 @@ def test_the_sample_run_prints_rankings_with_their_notice_and_where_the_files_ar
     printed = (sample_home.root / ".printed").read_text(encoding="utf-8")
     winners = query(sample_home, "SELECT DISTINCT name, notice FROM published_rankings WHERE rank = 1")
     assert len(winners) >= 8
-    assert all(name in printed and "invented" in notice and notice in printed for name, notice in winners)
+    assert all(name in printed and notice in printed for name, notice in winners)
+    assert all("invented" in notice or "虚构" in notice for _, notice in winners)
     assert str(sample_home.warehouse) in printed
 
 

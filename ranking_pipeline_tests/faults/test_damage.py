@@ -10,7 +10,6 @@ from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.record import DamageError, Record
 from ranking_pipeline.panel.evidence_tables import REPLIES
 from ranking_pipeline.panel.rules import choices as rules
-from ranking_pipeline.panel.stages import STAGES
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline_tests.certified import (
     FRIDGES,
@@ -22,7 +21,15 @@ from ranking_pipeline_tests.certified import (
     record_file,
     refresh,
 )
-from ranking_pipeline_tests.homes import BRANDS, PIZZERIAS, add_answers, commit_partition, query, ranking
+from ranking_pipeline_tests.homes import (
+    BRANDS,
+    PIZZERIAS,
+    add_answers,
+    commit_partition,
+    panel_run,
+    query,
+    ranking,
+)
 
 
 def succeeds(home, *arguments):
@@ -48,15 +55,21 @@ def test_a_deleted_or_corrupt_warehouse_gets_a_message_and_is_rebuilt_the_same(h
     assert all_rows(home) == rows
 
 
+def stage_tables(home, topic):
+    return [name for name, table in panel_run(home, f"{topic}__en").tables.items() if table.role == "stage"]
+
+
 def test_rebuild_restores_every_stage_file_from_the_evidence_alone(home, monkeypatch):
     rows, bundle = all_rows(home), bundle_bytes(home, number_in(home, "pizza"))
-    for table in STAGES:
-        flip_a_byte(record_file(home, table.name, "pizza"))
-        shutil.rmtree(record_file(home, table.name, "brands").parent)
+    altered, removed = (stage_tables(home, topic) for topic in ("pizza", "brands"))
+    for table in altered:
+        flip_a_byte(record_file(home, table, "pizza"))
+    for table in removed:
+        shutil.rmtree(record_file(home, table, "brands").parent)
     home.warehouse.unlink()
     # As under another version of the library, where the same rows are other bytes.
     monkeypatch.setattr(record_module, "_FORMAT_KEY", "another_key")
-    assert succeeds(home, "rebuild").stdout.count("Restored") == 2 * len(STAGES)
+    assert succeeds(home, "rebuild").stdout.count("Restored") == len(altered) + len(removed) == 20
     assert all_rows(home) == rows and bundle_bytes(home, number_in(home, "pizza")) == bundle
     flip_a_byte(record_file(home, "scores", "pizza"))
     assert succeeds(home, "rebuild").stdout.count("Restored") == 1

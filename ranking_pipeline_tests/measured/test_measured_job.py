@@ -52,10 +52,13 @@ def test_a_refused_page_fails_every_run_until_it_is_mended_and_each_page_has_its
     write_page(home, "checked", approval="editor")
 
     def states():
-        events = instance.fetch_materializations(dg.AssetKey("measured_page_states"), 99, ascending=True)
-        return {
-            each.partition_key: each.asset_materialization.metadata["state"].value for each in events.records
-        }
+        key = dg.AssetKey("measured_page_states")
+        events = [
+            *instance.fetch_materializations(key, 99).records,
+            *instance.fetch_observations(key, 99).records,
+        ]
+        in_order = sorted(events, key=lambda each: each.storage_id)
+        return {each.partition_key: each.asset_event.metadata["state"].value for each in in_order}
 
     # The last asset alone works out what it lacks, and cannot get round the gate.
     for assets in (["measured_snapshots"], []):

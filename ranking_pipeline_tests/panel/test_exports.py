@@ -67,7 +67,7 @@ def test_a_models_first_usable_sample_is_its_vote(home):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"text": "replies"}, "(?i)text=replies: there is no such column .*columns are prompt, asked, day"),
+        ({"text": "replies"}, "(?i)text=replies: there is no such column.*columns are prompt, asked, day"),
         ({"model": ""}, "(?i)missing field 'model'.*--map FIELD=COLUMN.*columns are prompt, asked, day"),
         ({"sample": ""}, "line [234]: 'a' already has an answer .*--map sample=COLUMN"),
         ({"topic": "engine"}, r"(?s)unknown topic 'a'.*write topics/a\.toml.*--create-topics METHOD"),

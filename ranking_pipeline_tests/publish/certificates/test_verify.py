@@ -15,7 +15,6 @@ EACH_ROLE = [
     ("scores", "brands"),
     ("rank_intervals", "pizza"),
     ("snapshots", "pizza"),
-    ("certificates", ""),
     ("signing_keys", ""),
     ("topic_log", ""),
 ]
@@ -35,7 +34,7 @@ def test_a_sound_home_verifies_whole_and_by_number(home):
 
 @pytest.mark.parametrize("harm", ["altered", "removed"])
 def test_each_damaged_file_is_named_even_with_no_warehouse_to_remember_it(home, harm):
-    files = [record_file(home, *each) for each in EACH_ROLE]
+    files = [record_file(home, *each) for each in [*EACH_ROLE, ("certificates", number_in(home, "brands"))]]
     for path in files:
         flip_a_byte(path) if harm == "altered" else shutil.rmtree(path.parent)
     home.warehouse.unlink()
@@ -63,7 +62,7 @@ def test_a_file_renamed_to_its_new_checksum_is_named_though_its_receipt_is_gone_
     forgeries = {
         record_file(home, "replies", "pizza"): pl.col("text").str.replace("Bocce", "Botch"),
         record_file(home, "scores", "brands"): pl.col("score") + 1,
-        record_file(home, "certificates"): pl.col("rank") + 1,
+        record_file(home, "certificates", number_in(home, FRIDGES)): pl.col("rank") + 1,
     }
     for path, change in forgeries.items():
         forge(path, change)
