@@ -26,6 +26,7 @@ class QuickEventLog(SqliteEventLogStorage):
         self._engines: dict[str, sqlalchemy.Engine] = {}
         self._engines_lock = threading.RLock()
         self._tables_found: set[str] = set()
+        self._partitions_found: set[tuple[str, str]] = set()
         self._empty_database = b""
         super().__init__(*arguments, **options)
 
@@ -44,6 +45,13 @@ class QuickEventLog(SqliteEventLogStorage):
         if table_name not in self._tables_found and super().has_table(table_name):
             self._tables_found.add(table_name)
         return table_name in self._tables_found
+
+    def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
+        # A run asks this about its own partition for every input and output of every step.
+        asked = partitions_def_name, partition_key
+        if asked not in self._partitions_found and super().has_dynamic_partition(*asked):
+            self._partitions_found.add(asked)
+        return asked in self._partitions_found
 
     def dispose(self) -> None:
         self._close(list(self._engines))

@@ -84,14 +84,20 @@ class Runner:
     def _execute_here(self) -> Callable[[Launch], RunReport]:
         return _start_dagster(self.home, self._stack)
 
-    def _reports(self, launches: Sequence[Launch]) -> Iterator[RunReport]:
+    def expect(self, runs: int) -> None:
+        """Starts processes for so many runs, if they are worth it. They load Dagster meanwhile."""
         if is_distributed():
-            size = min(len(launches), RUNS_AT_ONCE_ON_WORKERS)
+            size = min(runs, RUNS_AT_ONCE_ON_WORKERS)
         else:
-            size = min(os.cpu_count() or 1, MOST_PROCESSES) if len(launches) >= RUNS_WORTH_A_POOL else 1
+            size = min(runs, os.cpu_count() or 1, MOST_PROCESSES) if runs >= RUNS_WORTH_A_POOL else 1
         if self._pool is None and size > 1:
             # These are processes, since two runs in threads deadlock while Dagster sets up their logging.
-            self._pool = self._stack.enter_context(_process_pool(min(size, len(launches))))
+            self._pool = self._stack.enter_context(_process_pool(size))
+            for _ in range(size):
+                self._pool.submit(_load_in_pool, self.home)
+
+    def _reports(self, launches: Sequence[Launch]) -> Iterator[RunReport]:
+        self.expect(len(launches))
         if self._pool is None:
             yield from (self._execute_here(launch) for launch in launches)
             return
@@ -164,6 +170,10 @@ def _end_with_the_command() -> None:
 @cache
 def _pool_dagster(home: Home) -> Callable[[Launch], RunReport]:
     return _start_dagster(home, ExitStack())
+
+
+def _load_in_pool(home: Home) -> None:
+    _pool_dagster(home)
 
 
 def _execute_in_pool(home: Home, launch: Launch) -> RunReport:

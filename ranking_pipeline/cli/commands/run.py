@@ -41,13 +41,17 @@ def run(
 
         raise typer.Exit(0 if print_estimate(home, names or [], offline, new_evaluation) else 1)
 
-    from ranking_pipeline.cli.refresh import refresh
     from ranking_pipeline.cli.runner import open_runner
     from ranking_pipeline.cli.summary import print_summary, published_now
 
     before = published_now(home)
     try:
         with open_runner(home, caller, verbose=verbose) as runner:
+            if not home.warehouse.exists():
+                # In a home's first run every topic has work, so there is no need to wait for the plan.
+                runner.expect(len(names or list(home.topics.glob("*.toml"))))
+            from ranking_pipeline.cli.refresh import refresh
+
             topics = refresh(runner, names or [], offline=offline, new_evaluation=new_evaluation)
     except KeyboardInterrupt:
         complain("Stopped. What was paid for is stored, and the next run goes on from there.")

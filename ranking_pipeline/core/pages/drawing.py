@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 from typing import Any
 
 import duckdb
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, StrictUndefined, Template
 from jinja2.environment import TemplateModule
 from rich.console import Console
 from rich.text import Text
@@ -20,7 +20,7 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.method import all_methods
 from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.environment import RowEnvironment
-from ranking_pipeline.core.pages.folders import template_loader
+from ranking_pipeline.core.pages.folders import design_hash, template_loader
 from ranking_pipeline.core.pages.wording import Wording, interface_language
 from ranking_pipeline.core.plain_text import for_terminal
 from ranking_pipeline.core.rounding import rounded
@@ -134,6 +134,9 @@ def _environment(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Compiling the templates takes longer than drawing a small site, so Jinja keeps them in the user's
+        # temporary folder. It works constants out as it compiles, so each language and design has its own.
+        bytecode_cache=FileSystemBytecodeCache(pattern=f"ranking-{design_hash()[:16]}-{language}-%s.cache"),
     )
     wording = Wording(language)
     environment.globals |= {
