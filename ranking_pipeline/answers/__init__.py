@@ -2,7 +2,7 @@
 
 from ranking_pipeline.answers.entries import DOUBTFUL_BELOW, Entry, Outcome, Reading
 from ranking_pipeline.answers.explanation import ExplainedSpan, explain_answer, own_words
-from ranking_pipeline.answers.reading import parse_answer, read_answer, read_answers, read_json
+from ranking_pipeline.answers.reading import parse_answer, read_answer, read_json
 from ranking_pipeline.answers.reply import MAX_ANSWER_CHARS
 from ranking_pipeline.answers.version import fingerprint
 
@@ -18,6 +18,5 @@ __all__ = [
     "own_words",
     "parse_answer",
     "read_answer",
-    "read_answers",
     "read_json",
 ]

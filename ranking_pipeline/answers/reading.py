@@ -1,6 +1,6 @@
 """Reads a reply: as JSON if it is that, and else with the learned model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -37,13 +37,6 @@ def read_answer(text: str, *, question: str | None = None, kind: str | None = No
     if isinstance(found, Reading):
         return found
     return text_reading(text, found, shipped_model().scores(found)[0].tolist())
-
-
-def read_answers(
-    texts: Iterable[str], *, question: str | None = None, kind: str | None = None
-) -> list[Reading]:
-    """The readings of one evaluation's answers. Their order changes no reading."""
-    return [read_answer(text, question=question, kind=kind) for text in texts]
 
 
 def read_json(text: str) -> object | None:

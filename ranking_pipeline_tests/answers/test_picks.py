@@ -8,7 +8,6 @@ from ranking_pipeline.answers import (
     own_words,
     parse_answer,
     read_answer,
-    read_answers,
 )
 
 BOTH = ["Miele", "Bosch"]
@@ -120,11 +119,6 @@ def test_a_pick_that_comes_up_again_counts_once_under_its_full_name():
 
 def test_similar_names_that_are_listed_side_by_side_are_two_picks():
     assert names("- Quorna 15\n- Quorna 15 Pro\n- Quorna") == ["Quorna 15", "Quorna 15 Pro", "Quorna"]
-
-
-def test_the_order_of_answers_changes_no_reading():
-    texts = [LIST, "Try Bosch.", "I cannot rank this.", '["Miele"]']
-    assert read_answers(texts, kind="brand") == read_answers(texts[::-1], kind="brand")[::-1]
 
 
 def test_an_explanation_agrees_with_the_reading_and_gives_reasons():

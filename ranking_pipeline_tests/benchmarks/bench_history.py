@@ -9,6 +9,7 @@ from statistics import median
 import duckdb
 
 from ranking_pipeline.cli.refresh import refresh
+from ranking_pipeline.cli.runner import open_runner
 from ranking_pipeline_tests.benchmarks.panels import import_weeks
 from ranking_pipeline_tests.benchmarks.timing import alone, report, seconds
 from ranking_pipeline_tests.homes import new_home, query, score_and_publish, write_topic
@@ -26,13 +27,20 @@ def build(folder, weeks):
     return home
 
 
+def refresh_one(home):
+    with open_runner(home) as runner:
+        refresh(runner, TOPICS[:1], offline=True)
+    assert not runner.failed
+
+
 def add_one(home, week):
     import_weeks(home, TOPICS[:1], [week])
-    assert refresh(home, TOPICS[:1], offline=True)[1]
+    refresh_one(home)
 
 
 def time_additions(home, weeks):
-    assert refresh(home, TOPICS[:1], offline=True)[1]  # draws the whole site once
+    # The first refresh draws the whole site.
+    refresh_one(home)
     added = median(seconds(lambda week=weeks + n: add_one(home, week)) for n in range(ROUNDS))
     copied = median(
         seconds(lambda: shutil.copyfile(home.warehouse, home.root / "copy")) for _ in range(ROUNDS)

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import chain, groupby
-from operator import itemgetter
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from ranking_pipeline.answers import Entry, Reading, read_answers
+from ranking_pipeline.answers import Entry, Reading, read_answer
 from ranking_pipeline.core.config.decisions import answer_label, excluded_as
 from ranking_pipeline.core.hashing import canonical_json
 from ranking_pipeline.names import Kind
@@ -75,19 +74,14 @@ def readings(
         .join(terms.select("evaluation_id", "question", "list_size", "excluded_models"), on="evaluation_id")
         .sort("evaluation_id", "model", _SAMPLE_NUMBER, "answered_at", "attempt", "reply_id")
     )
-    for _, group in groupby(in_order.iter_rows(named=True), itemgetter("evaluation_id")):
-        own = list(group)
-        causes = [_why_it_cannot_count(reply, why_no_search) for reply in own]
-        # The reader looks across an evaluation's answers, so those that cannot count must have no say.
-        texts = [reply["text"] for reply, cause in zip(own, causes, strict=True) if not cause]
-        read = iter(read_answers(texts, question=own[0]["question"], kind=kind))
-        for reply, cause in zip(own, causes, strict=True):
-            if cause:
-                yield reply, Reading((), "none"), cause
-                continue
-            reading = as_the_model_read(next(read), reply["text"], second_opinions.get(reply["reply_id"], ()))
-            label = answer_label(reply["evaluation_id"], reply["model"], reply["sample"])
-            yield reply, as_the_editor_decided(reading, reply["text"], decisions.get(label, ())), ""
+    for reply in in_order.iter_rows(named=True):
+        if cause := _why_it_cannot_count(reply, why_no_search):
+            yield reply, Reading((), "none"), cause
+            continue
+        reading = read_answer(reply["text"], question=reply["question"], kind=kind)
+        reading = as_the_model_read(reading, reply["text"], second_opinions.get(reply["reply_id"], ()))
+        label = answer_label(reply["evaluation_id"], reply["model"], reply["sample"])
+        yield reply, as_the_editor_decided(reading, reply["text"], decisions.get(label, ())), ""
 
 
 def response_row(reply: Reply, reading: Reading, cause: str) -> dict[str, Any]:

@@ -31,9 +31,9 @@ from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
 @pytest.fixture
 def read_texts(monkeypatch):
     """The texts that the reader is given from now on."""
-    texts, read_answers = [], reading.read_answers
+    texts, read_answer = [], reading.read_answer
     monkeypatch.setattr(
-        reading, "read_answers", lambda some, **how: texts.extend(some) or read_answers(some, **how)
+        reading, "read_answer", lambda one, **how: texts.append(one) or read_answer(one, **how)
     )
     return texts
 
