@@ -19,7 +19,8 @@ from ranking_pipeline_tests.panel.asking.setup import write_panel, write_setting
 
 MODELS = tuple("abcdefgh")
 BRANDS = ("Miele", "Bosch", "Beko", "Smeg", "Asko")
-RUN, CERTIFY = ("run",), ("certify", "t", "Miele")
+# Only a verbose run says which phase it is in.
+RUN, CERTIFY = ("run", "--verbose"), ("certify", "t", "Miele")
 # The command that comes to each phase soonest.
 PHASES = {
     "starting": RUN,
@@ -29,6 +30,7 @@ PHASES = {
     "publishing": (*RUN, FRIDGES),
     "certifying": CERTIFY,
 }
+_MEASURING = "Running measured_pages"
 _PUBLISHED = "SELECT topic, rank, name, score FROM published_rankings ORDER BY ALL"
 
 
@@ -106,10 +108,10 @@ class Rounds:
 
     def _has_reached(self, phase, home):
         return {
-            "collecting": lambda command: "Asking" in command.printed or "Measured" in command.printed,
+            "collecting": lambda command: "Asking" in command.printed or _MEASURING in command.printed,
             "scoring": lambda command: len(list(home.record.glob("replies/*/*.parquet"))) > len(MODELS),
-            "measuring": lambda command: "Measured" in command.printed,
-            "publishing": lambda command: "Publishing" in command.printed,
+            "measuring": lambda command: _MEASURING in command.printed,
+            "publishing": lambda command: "Running publishing" in command.printed,
         }.get(phase, lambda command: True)
 
     def _undisturbed(self):
@@ -118,6 +120,7 @@ class Rounds:
         command = Command(home, *RUN)
         for phase in list(PHASES)[:-1]:
             command.wait_until(self._has_reached(phase, home))
+            assert self._has_reached(phase, home)(command), f"no sign of {phase} in: {command.printed}"
             times.append(command.cpu_seconds)
         command.succeeds()
         times.append(command.cpu_seconds)

@@ -2,6 +2,8 @@ import re
 import shutil
 from datetime import datetime
 from itertools import pairwise
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -58,7 +60,12 @@ def page(browser):
     page.on("requestfailed", lambda request: faults.append(request.url))
     yield page
     page.close()
-    assert faults == []
+    # Leaving a page can cut off the request for a file that is there, such as its icon.
+    assert [fault for fault in faults if not is_on_disk(str(fault))] == []
+
+
+def is_on_disk(url):
+    return url.startswith("file:") and Path(unquote(urlsplit(url).path)).is_file()
 
 
 def visit(page, home, path):
