@@ -19,7 +19,7 @@ from ranking_pipeline.core.record import Record
 from ranking_pipeline.core.scale_out import is_distributed
 from ranking_pipeline.core.terminal import complain
 from ranking_pipeline.definitions import job_named
-from ranking_pipeline.defs.partitions import PARTITIONS_NAME, sync_partitions
+from ranking_pipeline.defs.partitions import PARTITIONS_NAME, add_partitions, sync_partitions
 from ranking_pipeline.defs.resources import command_tags, run_config
 
 # The event log has everything, and the terminal gets only what went wrong.
@@ -57,7 +57,7 @@ def execute(home: Home, instance: dg.DagsterInstance, launch: Launch) -> RunRepo
     try:
         with _history_errors(home):
             if launch.partition:
-                instance.add_dynamic_partitions(PARTITIONS_NAME, [launch.partition])
+                add_partitions(instance, PARTITIONS_NAME, [launch.partition])
             elif launch.job == PUBLISHING_JOB:
                 # The publishing run itself reports a settings file that cannot be read.
                 with suppress(UserError):

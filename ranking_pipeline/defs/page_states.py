@@ -10,6 +10,7 @@ import dagster as dg
 
 from ranking_pipeline.core.jobs import Job
 from ranking_pipeline.core.runs import State
+from ranking_pipeline.defs.partitions import add_partitions
 
 # Marks a run that only repeats a refusal which another run has reported.
 ECHO_TAG = "ranking/repeats_run"
@@ -27,7 +28,7 @@ def states_asset(job: Job) -> dg.AssetSpec:
 
 
 def report_states(context: dg.AssetExecutionContext, asset: str, states: Mapping[str, State]) -> None:
-    context.instance.add_dynamic_partitions(asset, list(states))
+    add_partitions(context.instance, asset, states)
     for page, state in states.items():
         metadata = {"state": state.name, "state_detail": dg.MetadataValue.text(state.detail)}
         # A page that was not made is only observed, so that its partition does not turn green.

@@ -1,6 +1,10 @@
 """One partition per `<topic>__<language>`, kept in step with the topic files."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 import dagster as dg
+from sqlalchemy.exc import IntegrityError
 
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import Topics, load_topics
@@ -22,6 +26,13 @@ TOPIC_FILES = dg.AssetSpec(
 )
 
 
+def add_partitions(instance: dg.DagsterInstance, name: str, partitions: Iterable[str]) -> None:
+    """Dagster looks and then inserts, so on SQLite it fails if another run adds a partition in between."""
+    for partition in partitions:
+        with suppress(IntegrityError):
+            instance.add_dynamic_partitions(name, [partition])
+
+
 def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
     wanted = {
         partition
@@ -30,7 +41,7 @@ def sync_partitions(instance: dg.DagsterInstance, topics: Topics) -> None:
         for partition in topic.partitions
     }
     known = set(instance.get_dynamic_partitions(PARTITIONS_NAME))
-    instance.add_dynamic_partitions(PARTITIONS_NAME, sorted(wanted - known))
+    add_partitions(instance, PARTITIONS_NAME, sorted(wanted - known))
     for partition in known - wanted:
         # A typo in a topic's file does not remove its partitions.
         if partition.rpartition("__")[0] not in topics.problems:

@@ -2,13 +2,16 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from ranking_pipeline.cli.execution import open_instance
+from ranking_pipeline.defs.partitions import PARTITIONS_NAME, add_partitions
 from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.faults.kills import MODELS, assert_site_is_whole, serve_rankings
-from ranking_pipeline_tests.faults.processes import Command
+from ranking_pipeline_tests.faults.processes import FORKS, PATIENCE_S, Command
 from ranking_pipeline_tests.homes import query
 from ranking_pipeline_tests.panel.asking.setup import write_panel, write_topic
 
 TOPICS = ("t1", "t2", "t3", "t4")
+ROUNDS = 50
 _TORN = """
     SELECT topic FROM published_rankings JOIN picks USING (snapshot_id, name)
     GROUP BY topic, name, score HAVING abs(sum(contribution) - score) > 1e-6
@@ -38,7 +41,9 @@ def test_eight_runs_and_two_analysts_at_once_and_each_partition_pays_once(home):
             statuses = [run.status() for run in runs]
         finally:
             done.set()
-    assert statuses == [0] * 8, [run.printed for run in runs]
+    assert statuses == [0] * 8, "\n".join(
+        run.printed for run, status in zip(runs, statuses, strict=True) if status
+    )
     assert all(seen and seen == sorted(seen) for seen in (each.result() for each in reading))
     assert Counter(server.asked) == dict.fromkeys(MODELS, len(TOPICS))
     counts = """
@@ -50,3 +55,26 @@ def test_eight_runs_and_two_analysts_at_once_and_each_partition_pays_once(home):
     assert len(list(home.record.glob("snapshots/t*/*"))) == len(TOPICS)
     assert_site_is_whole(home)
     assert all((home.site / "rankings" / topic).exists() for topic in TOPICS)
+
+
+def _add_the_same_partitions(home, together):
+    with open_instance(home) as instance:
+        for n in range(ROUNDS):
+            together.wait(PATIENCE_S)
+            try:
+                add_partitions(instance, PARTITIONS_NAME, [f"t{n}__en", f"t{n}__zh"])
+            except Exception:
+                together.abort()
+                raise
+
+
+def test_runs_that_add_the_same_partition_at_once_all_succeed(home):
+    together = FORKS.Barrier(4)
+    processes = [FORKS.Process(target=_add_the_same_partitions, args=(home, together)) for _ in range(4)]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join(PATIENCE_S)
+    assert [process.exitcode for process in processes] == [0] * 4
+    with open_instance(home) as instance:
+        assert len(instance.get_dynamic_partitions(PARTITIONS_NAME)) == 2 * ROUNDS
