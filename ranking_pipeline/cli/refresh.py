@@ -25,9 +25,9 @@ def refresh(
     try:
         topics = load_topics(home)
     except UserError as error:
-        # Nothing can be scored without the settings, but an editor's removal still leaves the warehouse.
+        # Nothing can be scored without the settings, but an editor's removal is still published.
         runner.fail(str(error))
-        if is_behind(home):
+        if is_behind(home) or site_is_behind(home):
             runner.run(PUBLISHING_JOB)
         return []
     for name in names:

@@ -10,7 +10,6 @@ from typing import Any
 import dagster as dg
 import polars as pl
 
-from ranking_pipeline.core.config.settings import load_settings
 from ranking_pipeline.core.config.site import site_warnings
 from ranking_pipeline.core.config.topics import load_topics
 from ranking_pipeline.core.errors import UserError
@@ -23,7 +22,13 @@ from ranking_pipeline.defs.resources import RunOptions, user_errors_fail_the_ste
 from ranking_pipeline.defs.tables import SCHEMA_CHECK, check_result, check_spec, column_schema, shown_metadata
 from ranking_pipeline.publish.publisher import is_behind, publish
 from ranking_pipeline.publish.review_tables import MERGE_CANDIDATES
-from ranking_pipeline.publish.site import StructuredDataError, build, files_on_site, site_is_behind
+from ranking_pipeline.publish.site import (
+    StructuredDataError,
+    build,
+    files_on_site,
+    settings_for_site,
+    site_is_behind,
+)
 from ranking_pipeline.publish.tables import PUBLISHED_RANKINGS
 from ranking_pipeline.publish.warehouse.all_tables import snapshot_tables
 from ranking_pipeline.publish.warehouse.layout import layout_sql
@@ -117,7 +122,7 @@ def site(options: RunOptions) -> Iterator[Any]:
         except StructuredDataError as error:
             yield check_result(JSON_LD, error.mismatches)
             raise
-        warnings = site_warnings(load_settings(options.home).site)
+        warnings = site_warnings(settings_for_site(options.home).site)
     yield dg.MaterializeResult(
         metadata={
             "dagster/row_count": files_on_site(options.home),
@@ -146,7 +151,7 @@ def record_is_ahead(
     context: dg.SensorEvaluationContext, options: RunOptions
 ) -> dg.RunRequest | dg.SkipReason:
     try:
-        load_settings(options.home)
+        settings_for_site(options.home)
     except UserError as error:
         return dg.SkipReason(str(error))
     if not is_behind(options.home) and not site_is_behind(options.home):

@@ -244,6 +244,8 @@ def test_a_new_link_or_editor_is_published_once(home, instance):
     assert publishes() == [True, False]
     write_topic(home, "brands", method="brand_index", list_size=10, links={"BYD": "https://example.org/"})
     assert publishes() == [True, False]
+    (home.root / "settings.toml").write_text("[site")
+    assert publishes() == [True, False], "a broken settings file does not stop publishing"
 
 
 def test_the_public_functions_and_the_command_load_no_dagster():

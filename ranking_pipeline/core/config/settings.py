@@ -1,7 +1,8 @@
 """A home's `settings.toml`. Every key has a default, so the file may be absent."""
 
+from collections.abc import Mapping
 from functools import cache
-from typing import TypeVar, cast, overload
+from typing import Any, TypeVar, cast, overload
 from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
@@ -44,8 +45,16 @@ def load_settings(home: Home) -> Settings: ...
 def load_settings(home: Home, sections: type[Sections]) -> Sections: ...
 def load_settings(home: Home, sections: type[Settings] = Settings) -> Settings:
     """The whole file is checked. `sections` only tells the type checker which sections are wanted."""
+    return settings_from(home, settings_as_written(home))
+
+
+def settings_as_written(home: Home) -> dict[str, Any]:
     path = home.root / "settings.toml"
-    return checked(_all_sections(), read_toml(path) if path.exists() else {}, path)
+    return read_toml(path) if path.exists() else {}
+
+
+def settings_from(home: Home, written: Mapping[str, Any]) -> Settings:
+    return checked(_all_sections(), written, home.root / "settings.toml")
 
 
 @cache

@@ -32,7 +32,7 @@ def topic_ids(home: Home) -> list[str]:
     return sorted(path.stem for path in home.topics.glob("[!.]*.toml"))
 
 
-def load_topic(home: Home, topic_id: str) -> TopicBase:
+def load_topic(home: Home, topic_id: str, settings: Settings | None = None) -> TopicBase:
     path = home.topics / f"{topic_id}.toml"
     if path.parent != home.topics or not path.is_file():
         if present := topic_renames(home).former.get(topic_id):
@@ -40,7 +40,7 @@ def load_topic(home: Home, topic_id: str) -> TopicBase:
         raise UserError(
             f"unknown topic '{topic_id}'{did_you_mean(topic_id, topic_ids(home))} in {home.topics}"
         )
-    return _read_topic(home, topic_id, load_settings(home))
+    return _read_topic(home, topic_id, settings or load_settings(home))
 
 
 def load_topics(home: Home) -> Topics:

@@ -15,6 +15,7 @@ from ranking_pipeline.core.calls.paying import Attempt, pay_for
 from ranking_pipeline.core.calls.reply import LOST_ON_THE_WAY
 from ranking_pipeline.core.config.services import PlacesSettings
 from ranking_pipeline.core.config.settings import load_settings
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.files import write_whole
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
@@ -78,11 +79,12 @@ def places_to_look_up(run: Run) -> list[tuple[str, str]]:
 
 def place_details(home: Home, evaluation: str) -> dict[str, dict[str, Any]]:
     """By item: address, status, rating and reviews. Empty unless the settings allow keeping them."""
-    files = (
-        _details_folder(home, evaluation).glob("*.json")
-        if load_settings(home, PanelSettings).places.keep_details
-        else ()
-    )
+    try:
+        allowed = load_settings(home, PanelSettings).places.keep_details
+    except UserError:
+        # The site is drawn beside a broken settings file too, and such a file allows nothing.
+        allowed = False
+    files = _details_folder(home, evaluation).glob("*.json") if allowed else ()
     return {kept["name"]: kept for kept in (json.loads(file.read_bytes()) for file in files)}
 
 

@@ -4,6 +4,7 @@ Work is skipped at two levels. A topic whose fingerprint is unchanged is not rea
 use the summary that was kept of it. Within a changed topic, a page is drawn only if its inputs changed.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -13,7 +14,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.config.settings import Settings, load_settings
+from ranking_pipeline.core.config.settings import Settings, settings_as_written, settings_from
 from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
@@ -41,11 +42,11 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
     with Record(home).lock("site"):
         # This is taken first, so that whatever changes during the drawing leaves the site behind.
         files = topic_file_hashes(home)
-        inputs, settings = _inputs(home, files), load_settings(home)
+        inputs, written = _inputs(home, files), _last_good_settings(home)
         with open_warehouse(home) as db:
             try:
                 with ExitStack() as swap:
-                    update = _Update(home, db, settings, swap, from_scratch)
+                    update = _Update(home, db, written, swap, from_scratch)
                     update.draw(Overview(home, db, files))
             except OSError as error:
                 raise UserError(f"{home.site} could not be drawn, and is as it was: {error}") from error
@@ -64,6 +65,25 @@ def site_is_behind(home: Home) -> bool:
         return drawn_from != _inputs(home, topic_file_hashes(home)) or not _intact_note(folder)
     except OSError:
         return True
+
+
+def settings_for_site(home: Home) -> Settings:
+    """The settings that `build` draws with."""
+    return settings_from(home, _last_good_settings(home))
+
+
+def _last_good_settings(home: Home) -> Row:
+    """A mistake in the settings must not keep up what an editor removed, so the site keeps a copy of them."""
+    try:
+        written = settings_as_written(home)
+        settings_from(home, written)
+    except UserError:
+        kept: Row | None = (SiteFolder(home).note(_SITE_NOTE) or {}).get("settings")
+        if kept is None:
+            raise
+        return kept
+    # The copy is kept as JSON, which lacks TOML's dates.
+    return dict(json.loads(json.dumps(written, default=str)))
 
 
 def files_on_site(home: Home) -> int:
@@ -95,9 +115,10 @@ def _intact_note(folder: SiteFolder) -> Row | None:
 
 class _Update:
     def __init__(
-        self, home: Home, db: DuckDBPyConnection, settings: Settings, swap: ExitStack, from_scratch: bool
+        self, home: Home, db: DuckDBPyConnection, written: Row, swap: ExitStack, from_scratch: bool
     ) -> None:
-        self.home, self.db, self.settings, self.swap = home, db, settings, swap
+        settings = settings_from(home, written)
+        self.home, self.db, self.settings, self.written, self.swap = home, db, settings, written, swap
         self.folder, self.renderer = SiteFolder(home), Renderer(settings.site)
         self.look = digest(design_hash(), [getattr(value, "given", value) for _, value in settings.site])
         kept = None if from_scratch else _intact_note(self.folder)
@@ -122,12 +143,12 @@ class _Update:
         parts = _by_key(general_parts(self.home, self.db, self.settings, overview, summaries))
         general = self._draw_missing(parts, self.before["general"])
         self._remove_unused(self.before["general"], general)
-        note = {"look": self.look, "topics": topics, "general": general}
+        note = {"look": self.look, "settings": self.written, "topics": topics, "general": general}
         if note != self.before:
             self.draft.keep_note(_SITE_NOTE, note)
 
     def _draw_topics(self, overview: Overview, batch: list[str]) -> dict[str, Row]:
-        topics = read_topics(self.home, self.db, overview, batch)
+        topics = read_topics(self.home, self.db, self.settings, overview, batch)
         parts = {topic.id: _by_key(topic_parts(topic, overview)) for topic in topics}
         manifest = self._draw_missing(
             {key: part for own in parts.values() for key, part in own.items()},

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
+from ranking_pipeline.core.config.settings import Settings
 from ranking_pipeline.core.config.topic_base import TopicBase
 from ranking_pipeline.core.config.topics import load_topic
 from ranking_pipeline.core.config.translated import in_language
@@ -66,7 +67,7 @@ class SiteTopic:
 
 
 def read_topics(
-    home: Home, db: DuckDBPyConnection, overview: Overview, ids: Sequence[str]
+    home: Home, db: DuckDBPyConnection, settings: Settings, overview: Overview, ids: Sequence[str]
 ) -> list[SiteTopic]:
     evaluations = fetch(db, _EVALUATIONS.format(topics=listed(ids)))
     snapshots = listed(row["snapshot_id"] for row in evaluations)
@@ -79,7 +80,7 @@ def read_topics(
     down = grouped(
         fetch(db, _TAKEN_DOWN.format(topics=listed(removed))) if removed else [], "topic", "language"
     )
-    topics = {id_: _topic(home, overview, id_, published, down) for id_ in ids}
+    topics = {id_: _topic(_topic_file(home, settings, id_), overview, id_, published, down) for id_ in ids}
     histories = [history for topic in topics.values() for history in topic.rankings.values() if history]
     add_marks(db, histories)
     for method, rankings in grouped((row for history in histories for row in history), "method").items():
@@ -99,13 +100,13 @@ def read_topics(
 
 
 def _topic(
-    home: Home,
+    file: TopicBase | None,
     overview: Overview,
     id_: str,
     published: Mapping[tuple[str, str], list[Row]],
     down: Mapping[tuple[str, str], list[Row]],
 ) -> SiteTopic:
-    stored, file = overview.topics[id_], _topic_file(home, id_)
+    stored = overview.topics[id_]
     languages = [each for each in sorted(stored["languages"]) if published[id_, each] or down[id_, each]]
     topic = SiteTopic(
         id_,
@@ -142,10 +143,10 @@ def _topic(
     return topic
 
 
-def _topic_file(home: Home, topic: str) -> TopicBase | None:
+def _topic_file(home: Home, settings: Settings, topic: str) -> TopicBase | None:
     """A file that does not load is reported by the publisher. What the warehouse has of it then stands."""
     with suppress(UserError):
-        return load_topic(home, topic)
+        return load_topic(home, topic, settings)
     return None
 
 

@@ -12,6 +12,7 @@ from ranking_pipeline.panel.places.lookups import look_up_places
 from ranking_pipeline.publish.publisher import publish
 from ranking_pipeline.publish.site import build, site_is_behind
 from ranking_pipeline.publish.site.folder import Draft, SiteFolder
+from ranking_pipeline_tests.certified import command
 from ranking_pipeline_tests.chat_server import ChatServer
 from ranking_pipeline_tests.homes import (
     COMMAND,
@@ -26,7 +27,15 @@ from ranking_pipeline_tests.homes import (
 )
 from ranking_pipeline_tests.panel.asking.setup import write_settings
 from ranking_pipeline_tests.panel.asking.test_places import PATH, google
-from ranking_pipeline_tests.publish.site.sites import certificate_folder, contents, read, redrawn, text
+from ranking_pipeline_tests.publish.site.sites import (
+    TEA_DAYS,
+    certificate_folder,
+    contents,
+    copy_of,
+    read,
+    redrawn,
+    text,
+)
 
 PIZZA = {"kind": "place", "question": {"en": "What is the best pizzeria?"}}
 PAGE = "rankings/pizza/en/index.html"
@@ -102,6 +111,21 @@ def test_a_revision_that_waits_is_not_shown_until_it_is_approved(home):
     assert "1 Bocce Club" in text(home, PAGE)
 
 
+@pytest.mark.parametrize("mistake", ["[spending", "[spending]\nper_run = 1"])
+def test_a_removal_leaves_the_site_beside_broken_settings(teas, tmp_path, mistake):
+    home = copy_of(teas, tmp_path)
+    settings = home.root / "settings.toml"
+    good = settings.read_text(encoding="utf-8")
+    settings.write_text(f"{good}\n{mistake}", encoding="utf-8")
+    done = command("review", "exclude", "tea", f"tea__en__{TEA_DAYS[0]}", "--model", "m6", home=home)
+    assert done.returncode == 1 and done.stderr.count(str(settings)) == 1
+    meanwhile = contents(home)
+    assert not [path for path, data in meanwhile.items() if b"A private matter" in data]
+    settings.write_text(good, encoding="utf-8")
+    build(home, from_scratch=True)
+    assert contents(home) == meanwhile
+
+
 def test_a_retired_topic_leaves_and_its_certificate_stays(home):
     folder = certificate_folder(home, "brands")
     badge = read(home, f"{folder}/badge.svg")
@@ -129,6 +153,9 @@ def test_place_details_show_only_while_the_setting_allows(tmp_path, monkeypatch)
     assert "Bocce Club Found, and open 12 Quince St" in text(home, PAGE)
     assert "Rated 4.5 in 321 reviews" in text(home, PAGE)
     assert "Santora's Not verified" in text(home, PAGE)
+    (home.root / "settings.toml").write_text("[places")
+    build(home)
+    assert "Quince" not in text(home, PAGE)
     write_settings(home)
     build(home)
     assert "Bocce Club Found, and open" in text(home, PAGE)
