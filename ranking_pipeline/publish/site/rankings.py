@@ -159,6 +159,13 @@ def _add_movement(ranking: Row, previous: Row | None) -> None:
         row["move"] = before["rank"] - row["rank"] if before else None
         row["within_noise"] = _within_noise(row, before) if before else None
     ranking |= {"previous": previous, "dropped": list(earlier.values())}
+    ranking["other_voters"] = previous is not None and _voters(ranking) != _voters(previous)
+
+
+def _voters(ranking: Row) -> dict[str, float]:
+    """The weight of each model that answered."""
+    weights = zip(ranking["panel"] or (), ranking["weights"] or (), strict=True)
+    return {model: weight for model, weight in weights if model not in (ranking["missing_models"] or ())}
 
 
 def _within_noise(row: Row, before: Row) -> bool | None:

@@ -8,7 +8,7 @@ import pytest
 
 from ranking_pipeline.publish.site import build
 from ranking_pipeline_tests.certified import all_rows, command, flip_a_byte, record_file
-from ranking_pipeline_tests.homes import new_home, score_and_publish
+from ranking_pipeline_tests.homes import new_home, score_and_publish, write_review
 from ranking_pipeline_tests.panel.visibility.homes import QUESTION, add, naming, samples, write_roofers
 from ranking_pipeline_tests.publish.certificates.forging import bundle_of, changed, rehashed, resigned, verify
 from ranking_pipeline_tests.publish.site.sites import HOSTILE, contents, read, redrawn, text
@@ -78,6 +78,18 @@ def test_names_and_sentences_stay_text(tmp_path):
                 path
             )
     assert len(list(home.site.glob("brands/*.html"))) == len(HOSTILE)
+
+
+def test_the_page_warns_of_another_panel_only_if_other_models_answered(tmp_path):
+    home, warning = new_home(tmp_path), "did not have the same models answering"
+    write_roofers(home, window_days=1, partial_from=0.5)
+    add(home, *(naming(model, day, 2, 3) for model in "ab" for day in ("2026-01-01", "2026-01-02")))
+    for sample, warns in (("1", False), ("", True)):
+        row = f"roofers,roofers__en__2026-01-02,a,{sample}"
+        write_review(home, "exclusions.csv", f"topic,evaluation_id,model,sample\n{row}\n")
+        score_and_publish(home)
+        build(home)
+        assert (warning in text(home, f"{TOPIC}/index.html")) == warns
 
 
 def test_a_certificate_verifies_in_its_home_and_alone_and_outlives_an_exclusion(home, tmp_path):
