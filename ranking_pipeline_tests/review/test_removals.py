@@ -178,6 +178,13 @@ def test_one_sample_of_a_model_can_be_excluded(home):
     assert ranking(home, "t")[0][1] == "Brumo"
 
 
+@pytest.mark.parametrize("sample", ["1.0", "01"])
+def test_a_sample_is_excluded_as_a_spreadsheet_spells_it(home, sample):
+    write_review(home, "exclusions.csv", f"topic,evaluation_id,model,sample\nt,{SECOND},a,{sample}\n")
+    publish(home)
+    assert query(home, STATUS) == [("fallback", FIRST, SECOND, "answer_excluded", "not_scored")]
+
+
 def test_a_stored_date_in_the_future_takes_over_nothing_and_can_be_corrected(home, monkeypatch):
     rows = [
         {"model": model, "text": ["Zephyr"], "evaluation": "late", "answered_at": "2026-01-19"}

@@ -12,7 +12,7 @@ from ranking_pipeline.core.errors import UserError, refuse_if_any
 from ranking_pipeline.core.files import decode, read_bytes
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.plain_text import from_spreadsheet
-from ranking_pipeline.core.sheets import Sheet, header_key, read_sheet
+from ranking_pipeline.core.sheets import Sheet, header_key, read_label, read_sheet
 from ranking_pipeline.core.sheets.reader import Row
 from ranking_pipeline.core.topic_renames import TopicIds, topic_renames
 
@@ -112,6 +112,8 @@ def _decision(name: str, row: Row, path: Path, topics: dict[str, str], renames: 
     subject, other, value = (cells.get(column, "") for column in (kind.subject, kind.other, kind.value))
     if kind.values:
         value = _SYNONYMS.get(header_key(value), header_key(value) or value)
+    if kind.value == "sample":
+        value = read_label(value)
     if kind.subject == "content_hash":
         subject = subject.lower()
     if kind.subject == "evaluation_id":

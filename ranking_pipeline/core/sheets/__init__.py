@@ -1,6 +1,6 @@
 """The one reader for tables that people save or type: CSV in any dialect, and .xlsx."""
 
-from ranking_pipeline.core.sheets.cells import read_flag, read_number, uses_decimal_comma
+from ranking_pipeline.core.sheets.cells import read_flag, read_label, read_number, uses_decimal_comma
 from ranking_pipeline.core.sheets.dates import read_dates
 from ranking_pipeline.core.sheets.reader import Row, Sheet, header_key, read_sheet
 from ranking_pipeline.core.sheets.workbook import is_workbook
@@ -12,6 +12,7 @@ __all__ = [
     "is_workbook",
     "read_dates",
     "read_flag",
+    "read_label",
     "read_number",
     "read_sheet",
     "uses_decimal_comma",

@@ -44,6 +44,12 @@ def read_flag(text: str) -> bool:
     return text.casefold() in _YES
 
 
+def read_label(text: str) -> str:
+    """A spreadsheet may save 2 as 2.0 or 02, which must not make it another label."""
+    number = re.fullmatch(r"(\d{1,18})([.,]0+)?", text)
+    return str(int(number[1])) if number else text
+
+
 def _plain(text: str) -> str:
     # Full-width digits and signs are folded, but not superscripts: 10² is not 102.
     narrow = re.sub("[！-～]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)

@@ -16,6 +16,7 @@ from ranking_pipeline.core.sheets import (
     is_workbook,
     read_dates,
     read_flag,
+    read_label,
     read_number,
     read_sheet,
     uses_decimal_comma,
@@ -138,7 +139,7 @@ def _answer(row: Row, dates: Mapping[str, datetime | ValueError], decimal_comma:
         weight=read("weight", lambda cell: _weight(cell, decimal_comma)),
         searched=read("searched", read_flag),
         finish_reason=read("finish_reason", _name).casefold() or None,
-        sample=read("sample", _sample),
+        sample=read_label(read("sample", _name)) or None,
         citations=read("citations", _addresses),
         question=read("question", _one_line),
         track=read("track", _name),
@@ -155,12 +156,6 @@ def _name(cell: str) -> str:
 
 def _one_line(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_UNPRINTABLE.sub(" ", cell).split()))
-
-
-def _sample(cell: str) -> str | None:
-    """A spreadsheet may save 2 as 2.0 or 02, which must not make it another sample."""
-    number = re.fullmatch(r"(\d{1,18})([.,]0+)?", cell)
-    return str(int(number[1])) if number else _name(cell) or None
 
 
 def _addresses(cell: str) -> list[str] | None:
