@@ -1,4 +1,4 @@
-"""Reads the published evaluations of the topics that changed, with each row's movement."""
+"""Reads the published evaluations of the topics that changed. Only the newest come with their rows."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,7 +18,11 @@ from ranking_pipeline.core.pages.reading import Row, grouped, listed
 from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.names import spelling_key
 from ranking_pipeline.publish.site.marks import add_marks
-from ranking_pipeline.publish.site.overview import NAME_KEY, Overview
+from ranking_pipeline.publish.site.overview import Overview
+from ranking_pipeline.publish.site.rows import add_rows, read_appearances
+
+# A topic's summary tells the changes of this many evaluations, so their rows are always needed.
+CHANGES_KEPT = 10
 
 _EVALUATIONS = """
     WITH approvals AS (
@@ -31,14 +35,6 @@ _EVALUATIONS = """
     LEFT JOIN approvals USING (content_hash)
     WHERE published.topic IN ({topics}) AND evaluations.topic IN ({topics})
     ORDER BY age DESC
-"""
-_ROWS = """
-    SELECT
-        snapshot_id, rank, name, score, members, item_id, {name_key} AS name_key,
-        rank_low, rank_high, first_share, first_changes_without
-    FROM (FROM snapshot_rankings WHERE snapshot_id IN ({snapshots}))
-    LEFT JOIN (FROM shown_intervals WHERE snapshot_id IN ({snapshots})) USING (snapshot_id, members)
-    ORDER BY rank, lower(name), name
 """
 _WITH_REMOVALS = """
     SELECT DISTINCT topic FROM snapshot_status
@@ -62,6 +58,8 @@ class SiteTopic:
     # By language, oldest first. A language may have only evaluations that were taken down.
     rankings: dict[str, list[Row]]
     taken_down: dict[str, list[Row]]
+    # By language, as `read_appearances` gives them.
+    appearances: dict[str, list[Row]]
     # By method, what it keeps of the topic for its general pages.
     summaries: dict[str, Row] = field(default_factory=dict)
 
@@ -70,32 +68,28 @@ def read_topics(
     home: Home, db: DuckDBPyConnection, settings: Settings, overview: Overview, ids: Sequence[str]
 ) -> list[SiteTopic]:
     evaluations = fetch(db, _EVALUATIONS.format(topics=listed(ids)))
-    snapshots = listed(row["snapshot_id"] for row in evaluations)
-    rows = grouped(fetch(db, _ROWS.format(snapshots=snapshots, name_key=NAME_KEY)), "snapshot_id")
-    published = grouped(
-        (row | {"rows": rows[row["snapshot_id"]]} for row in evaluations), "topic", "language"
-    )
+    published = grouped(evaluations, "topic", "language")
+    appearances = grouped(read_appearances(db, ids), "topic", "language")
     # The view reads every topic's history, so it is asked only when a topic here has something in it.
     removed = [row["topic"] for row in fetch(db, _WITH_REMOVALS.format(topics=listed(ids)))]
     down = grouped(
         fetch(db, _TAKEN_DOWN.format(topics=listed(removed))) if removed else [], "topic", "language"
     )
-    topics = {id_: _topic(_topic_file(home, settings, id_), overview, id_, published, down) for id_ in ids}
+    topics = {
+        id_: _topic(_topic_file(home, settings, id_), overview, id_, published, down, appearances)
+        for id_ in ids
+    }
     histories = [history for topic in topics.values() for history in topic.rankings.values() if history]
     add_marks(db, histories)
+    add_rows(db, (ranking for history in histories for ranking in history[-CHANGES_KEPT:]))
     for method, rankings in grouped((row for history in histories for row in history), "method").items():
         pages = method_named(method).site.PAGES
         due = pages.due_on(db, [ranking for ranking in rankings if ranking["is_newest"]])
-        noise = pages.noise(db, [ranking["snapshot_id"] for ranking in rankings])
         for id_, summary in pages.summaries(db, rankings).items():
             topics[id_].summaries[method] = summary
         for ranking in rankings:
             ranking["due_on"] = due.get(ranking["snapshot_id"])
             ranking["overdue"] = bool(ranking["due_on"]) and ranking["due_on"] < overview.today
-            for row in ranking["rows"]:
-                if pages.is_exact and row["move"]:
-                    row["within_noise"] = False
-                row["within_noise"] = noise.get((ranking["snapshot_id"], row["item_id"]), row["within_noise"])
     return list(topics.values())
 
 
@@ -105,6 +99,7 @@ def _topic(
     id_: str,
     published: Mapping[tuple[str, str], list[Row]],
     down: Mapping[tuple[str, str], list[Row]],
+    appearances: Mapping[tuple[str, str], list[Row]],
 ) -> SiteTopic:
     stored = overview.topics[id_]
     languages = [each for each in sorted(stored["languages"]) if published[id_, each] or down[id_, each]]
@@ -115,12 +110,13 @@ def _topic(
         category=file.category.given if file else stored["category"],
         rankings={language: published[id_, language] for language in languages},
         taken_down={language: down[id_, language] for language in languages},
+        appearances={language: appearances[id_, language] for language in languages},
     )
     certificates = grouped(overview.certificates_of[id_], "evaluation_id")
     newest = [history[-1] for history in topic.rankings.values() if history]
     links = {spelling_key(name): address for name, address in file.links.items()} if file else {}
     for language, history in topic.rankings.items():
-        for ranking in history:
+        for previous, ranking in zip([None, *history], history, strict=False):
             is_newest, evaluation = ranking is history[-1], ranking["evaluation_id"]
             ranking |= addresses.of_evaluation(
                 ranking, method_named(ranking["method"]).site.PAGES.evidence_name
@@ -133,13 +129,13 @@ def _topic(
                 "is_newest": is_newest,
                 "others": [other for other in newest if is_newest and other is not ranking],
                 "certificates": certificates[evaluation],
-                "links": _links(ranking["rows"], links),
+                "previous": previous,
+                "other_voters": previous is not None and _voters(ranking) != _voters(previous),
+                "links_by_spelling": links,
                 "changing": overview.changing[id_].get(evaluation),
                 "topic_file": file,
                 "former_folders": [addresses.folder_of(each, language) for each in stored["former_ids"]],
             }
-        for before, ranking in zip([None, *history], history, strict=False):
-            _add_movement(ranking, before)
     return topic
 
 
@@ -150,36 +146,7 @@ def _topic_file(home: Home, settings: Settings, topic: str) -> TopicBase | None:
     return None
 
 
-def _add_movement(ranking: Row, previous: Row | None) -> None:
-    earlier = {row["item_id"]: row for row in previous["rows"]} if previous else {}
-    for row in ranking["rows"]:
-        before = earlier.pop(row["item_id"], None)
-        row["page"] = addresses.item_page(row["item_id"])
-        row["previous_rank"] = before["rank"] if before else None
-        row["move"] = before["rank"] - row["rank"] if before else None
-        row["within_noise"] = _within_noise(row, before) if before else None
-    ranking |= {"previous": previous, "dropped": list(earlier.values())}
-    ranking["other_voters"] = previous is not None and _voters(ranking) != _voters(previous)
-
-
 def _voters(ranking: Row) -> dict[str, float]:
     """The weight of each model that answered."""
     weights = zip(ranking["panel"] or (), ranking["weights"] or (), strict=True)
     return {model: weight for model, weight in weights if model not in (ranking["missing_models"] or ())}
-
-
-def _within_noise(row: Row, before: Row) -> bool | None:
-    """As in the view `rank_history`: either rank lies in the other's interval."""
-    if row["rank_low"] is None or before["rank_low"] is None:
-        return None
-    return any(a["rank_low"] <= b["rank"] <= a["rank_high"] for a, b in ((row, before), (before, row)))
-
-
-def _links(rows: list[Row], by_spelling: Mapping[str, str]) -> dict[str, str]:
-    """Affiliate links by item. They are joined here, after every score and hash is fixed."""
-    return {
-        row["item_id"]: by_spelling[key]
-        for row in (rows if by_spelling else ())
-        for key in map(spelling_key, [*row["members"], row["name"]])
-        if key in by_spelling
-    }

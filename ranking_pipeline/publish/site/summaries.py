@@ -4,10 +4,9 @@ from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.open_data import columns
 from ranking_pipeline.core.pages.reading import Row
-from ranking_pipeline.publish.site.rankings import SiteTopic
+from ranking_pipeline.publish.site.rankings import CHANGES_KEPT, SiteTopic
 
 CARD_ROWS = 3
-CHANGES_KEPT = 10
 NAMES_IN_A_CHANGE = 5
 
 
@@ -21,7 +20,7 @@ def summary_of(topic: SiteTopic) -> Row:
             [mark for each in rankings for mark in each["marks"] if mark["kind"] == "panel"]
         ),
         "cards": [_card(topic, language) for language in topic.rankings],
-        "name_keys": sorted({row["name_key"] for ranking in rankings for row in ranking["rows"]}),
+        "name_keys": sorted({row["name_key"] for rows in topic.appearances.values() for row in rows}),
     }
 
 
@@ -46,20 +45,17 @@ def _card(topic: SiteTopic, language: str) -> Row:
         "fell_back": bool(history and down) and down[-1]["evaluated_at"] >= last["evaluated_at"],
         "top": top,
         "more_tied": sum(row["rank"] == top[-1]["rank"] for row in rows[CARD_ROWS:]),
-        "names": _names(history),
+        "names": _names(topic.appearances[language]),
         "changes": changes,
     }
 
 
-def _names(history: list[Row]) -> list[list[object]]:
+def _names(appearances: list[Row]) -> list[list[object]]:
     """For the search: every item that was ever ranked, with its id, its current rank or 0, and its names."""
     items: dict[str, list[object]] = {}
-    for ranking in reversed(history):
-        for row in ranking["rows"]:
-            item = items.setdefault(
-                row["item_id"], [row["item_id"], row["rank"] if ranking["is_newest"] else 0]
-            )
-            item += [name for name in dict.fromkeys([row["name"], *row["members"]]) if name not in item]
+    for row in appearances:
+        item = items.setdefault(row["item_id"], [row["item_id"], 0 if row["age"] else row["last_rank"]])
+        item += [name for name in dict.fromkeys([row["name"], *row["members"]]) if name not in item]
     return list(items.values())
 
 

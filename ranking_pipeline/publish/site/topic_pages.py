@@ -1,6 +1,5 @@
 """A topic's pages in each language: the current ranking, each evaluation, each item, and its history."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
@@ -20,6 +19,7 @@ from ranking_pipeline.core.pages.reading import Row, grouped
 from ranking_pipeline.core.pages.structured_data import describe, require_match
 from ranking_pipeline.publish.site.overview import Overview
 from ranking_pipeline.publish.site.rankings import SiteTopic
+from ranking_pipeline.publish.site.rows import add_rows
 
 # No page shows more evaluations than this. Earlier ones are on history pages, which stay as they are.
 HISTORY_LENGTH = 26
@@ -27,8 +27,10 @@ EVALUATIONS_AT_ONCE = 100
 
 # Draws some files from what the method read of one evaluation.
 _Drawing = Callable[[Renderer, Row, RankingPage], Files]
+# The evaluations whose rows the files show, and their drawing from the evidence of the last one.
+_Subject = tuple[list[Row], _Drawing]
 _OF_AN_EVALUATION = ("folder", "snapshot_id", "notice", "category", "languages", "is_newest", "approval")
-_CAN_CHANGE = ("certificates", "links", "changing", "marks", "former_folders")
+_CAN_CHANGE = ("certificates", "changing", "marks", "former_folders")
 
 
 def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
@@ -46,18 +48,18 @@ def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
             continue
         *past, newest = history
         for ranking in past:
-            yield Part(ranking["key"], _draw_from_evidence, (ranking, _evaluation_files))
+            yield Part(ranking["key"], _draw_from_evidence, ([ranking], _evaluation_files))
         recent, periods = history[-HISTORY_LENGTH:], _periods(history)
         shown: Row = {
             "periods": [period for period, _ in periods],
             "taken_down": [row for row in down if row["evaluated_at"] >= newest["evaluated_at"]][-1:],
         }
         inputs = (_keys(recent), _keys(newest["others"]), newest["due_on"], newest["overdue"], shown)
-        yield Part(inputs, _draw_from_evidence, (newest, partial(_current_files, recent=recent, **shown)))
+        yield Part(inputs, _draw_from_evidence, (recent, partial(_current_files, recent=recent, **shown)))
         for period, rankings in periods:
             yield Part((period, _keys(rankings)), _draw_periods, (period, rankings))
-        yield from _item_parts(history, overview)
-        yield from _moved_parts(history)
+        yield from _item_parts(history, topic.appearances[language], overview)
+        yield from _moved_parts(history, topic.appearances[language])
 
 
 def _keys(rankings: Sequence[Row]) -> list[str]:
@@ -101,13 +103,14 @@ def _taken_down_parts(topic: SiteTopic, language: str) -> Iterator[Part]:
         yield single_page("taken_down.html", f"{folder}/{page}", language, down=row, **shown)
 
 
-def _moved_parts(history: list[Row]) -> Iterator[Part]:
+def _moved_parts(history: list[Row], appearances: list[Row]) -> Iterator[Part]:
     """Under each id that a renamed topic once had, its pages lead to the present ones."""
     newest = history[-1]
     for folder in newest["former_folders"]:
         pages = {"index.html", _newest_evidence(newest), *(period["page"] for period, _ in _periods(history))}
         for ranking in history:
-            pages |= {ranking["page"], ranking["evidence_page"], *(row["page"] for row in ranking["rows"])}
+            pages |= {ranking["page"], ranking["evidence_page"]}
+        pages |= {addresses.item_page(row["item_id"]) for row in appearances}
         for page in sorted(pages):
             yield single_page(
                 "moved.html", f"{folder}/{page}", newest["language"], target=f"{newest['folder']}/{page}"
@@ -118,15 +121,9 @@ def _newest_evidence(ranking: Row) -> str:
     return f"{method_named(ranking['method']).site.PAGES.evidence_name}.html"
 
 
-def _item_parts(history: list[Row], overview: Overview) -> Iterator[Part]:
+def _item_parts(history: list[Row], appearances: list[Row], overview: Overview) -> Iterator[Part]:
     """An item's page shows the last evaluation that ranked it, so it stays when the item drops out."""
-    last_seen, names, certificates = {}, defaultdict[str, set[str]](set), defaultdict[str, list[Row]](list)
-    for index, ranking in enumerate(history):
-        for row in ranking["rows"]:
-            last_seen[row["item_id"]] = index, row
-            names[row["item_id"]].add(row["name"])
-        for issued in ranking["certificates"]:
-            certificates[issued["item_id"]].append(issued)
+    certificates = grouped((issued for ranking in history for issued in ranking["certificates"]), "item_id")
     in_other_languages = grouped(
         (
             {key: other[key] for key in ("language", "question")}
@@ -136,11 +133,12 @@ def _item_parts(history: list[Row], overview: Overview) -> Iterator[Part]:
         ),
         "item_id",
     )
-    for item_id, (index, row) in last_seen.items():
+    for item_id, (row, *earlier) in grouped(appearances, "item_id").items():
+        index = len(history) - 1 - row["age"]
         ranking, recent = history[index], history[max(0, index + 1 - HISTORY_LENGTH) : index + 1]
         shown = {
             "item_id": item_id,
-            "earlier_names": sorted(names[item_id] - {row["name"]}),
+            "earlier_names": sorted({each["name"] for each in earlier} - {row["name"]}),
             "certificates": certificates[item_id],
             "other_languages": in_other_languages[item_id],
             "elsewhere": overview.elsewhere(ranking["topic"], row["name_key"]),
@@ -150,14 +148,16 @@ def _item_parts(history: list[Row], overview: Overview) -> Iterator[Part]:
         yield Part(
             (_keys(recent), shown),
             _draw_from_evidence,
-            (ranking, partial(_item_file, recent=recent, **shown)),
+            (recent, partial(_item_file, recent=recent, **shown)),
         )
 
 
 def _draw_from_evidence(
-    db: DuckDBPyConnection, renderer: Renderer, drawings: Sequence[tuple[Row, _Drawing]]
+    db: DuckDBPyConnection, renderer: Renderer, subjects: Sequence[_Subject]
 ) -> Iterator[Files]:
     """Each evaluation's evidence is read once, however many pages show it."""
+    add_rows(db, (ranking for shown, _ in subjects for ranking in shown))
+    drawings = [(shown[-1], draw) for shown, draw in subjects]
     wanted: dict[str, Row] = {}
     start = 0
     for end, (ranking, _) in enumerate(drawings, 1):
@@ -251,6 +251,7 @@ def _item_file(
 def _draw_periods(
     db: DuckDBPyConnection, renderer: Renderer, periods: Sequence[tuple[Row, list[Row]]]
 ) -> Iterator[Files]:
+    add_rows(db, (ranking for _, rankings in periods for ranking in rankings))
     for period, rankings in periods:
         last = rankings[-1]
         path = f"{last['folder']}/{period['page']}"
