@@ -2,6 +2,8 @@
 
 Work is skipped at two levels. A topic whose fingerprint is unchanged is not read at all: the general pages
 use the summary that was kept of it. Within a changed topic, a page is drawn only if its inputs changed.
+An item's page also lists the other rankings that hold its name. When only that list changes, the page is
+drawn again by itself, since a name that many topics share would otherwise have them all read again.
 """
 
 import json
@@ -29,7 +31,7 @@ from ranking_pipeline.publish.site.general_pages import general_parts
 from ranking_pipeline.publish.site.overview import Overview, topic_file_hashes
 from ranking_pipeline.publish.site.rankings import read_topics
 from ranking_pipeline.publish.site.summaries import summary_of
-from ranking_pipeline.publish.site.topic_pages import EVALUATIONS_AT_ONCE, topic_parts
+from ranking_pipeline.publish.site.topic_pages import EVALUATIONS_AT_ONCE, item_parts_named, topic_parts
 
 _SITE_NOTE, _DRAWN_FROM = "site.json", "drawn-from"
 
@@ -47,7 +49,7 @@ def build(home: Home, *, from_scratch: bool = False) -> list[Row]:
             try:
                 with ExitStack() as swap:
                     update = _Update(home, db, written, swap, from_scratch)
-                    update.draw(Overview(home, db, files))
+                    update.draw(Overview(home, db, update.settings, files))
             except OSError as error:
                 raise UserError(f"{home.site} could not be drawn, and is as it was: {error}") from error
         with suppress(OSError):
@@ -123,7 +125,8 @@ class _Update:
         self.look = digest(design_hash(), [getattr(value, "given", value) for _, value in settings.site])
         kept = None if from_scratch else _intact_note(self.folder)
         self.from_scratch = not kept or kept["look"] != self.look
-        self.before: Row = kept if kept and not self.from_scratch else {"topics": {}, "general": {}}
+        empty: Row = {"topics": {}, "general": {}, "listings": {}}
+        self.before: Row = kept if kept and not self.from_scratch else empty
         self.drawn: dict[str, int] = {}
 
     @cached_property
@@ -136,6 +139,7 @@ class _Update:
         topics = {topic: known[topic] for topic in known if overview.is_unchanged(topic, known[topic])}
         for topic in known.keys() - overview.evaluations.keys():
             self._replace_topic(topic, {})
+        self._draw_items(overview, topics)
         changed = {topic: count for topic, count in overview.evaluations.items() if topic not in topics}
         for batch in _batches(changed):
             topics |= self._draw_topics(overview, batch)
@@ -143,20 +147,23 @@ class _Update:
         parts = _by_key(general_parts(self.home, self.db, self.settings, overview, summaries))
         general = self._draw_missing(parts, self.before["general"])
         self._remove_unused(self.before["general"], general)
-        note = {"look": self.look, "settings": self.written, "topics": topics, "general": general}
+        note = {
+            "look": self.look,
+            "settings": self.written,
+            "topics": topics,
+            "general": general,
+            "listings": overview.listings,
+        }
         if note != self.before:
             self.draft.keep_note(_SITE_NOTE, note)
 
     def _draw_topics(self, overview: Overview, batch: list[str]) -> dict[str, Row]:
-        topics = read_topics(self.home, self.db, self.settings, overview, batch)
+        topics = read_topics(self.db, overview, batch)
         parts = {topic.id: _by_key(topic_parts(topic, overview)) for topic in topics}
-        manifest = self._draw_missing(
-            {key: part for own in parts.values() for key, part in own.items()},
-            {key: files for topic in batch for key, files in self._manifest_of(topic).items()},
-        )
+        manifests = self._draw_missing_of(parts, {topic: self._manifest_of(topic) for topic in batch})
         notes = {}
         for topic in topics:
-            own = {key: manifest[key] for key in parts[topic.id]}
+            own = manifests[topic.id]
             self._replace_topic(topic.id, own)
             current = [files for files in own.values() if any(f.endswith("/index.html") for f in files)]
             summary = summary_of(topic)
@@ -167,6 +174,34 @@ class _Update:
                 "current": {path: size for files in current for path, size in files.items()},
             }
         return notes
+
+    def _draw_items(self, overview: Overview, unchanged: Mapping[str, Row]) -> None:
+        """In these topics, the pages of the items whose names entered or left another ranking."""
+        names = overview.names_changed_since(self.before["listings"])
+        # Few of a topic's evaluations are read for this, so many more topics fit in a batch.
+        sizes = {
+            topic: 1 + overview.evaluations[topic] // EVALUATIONS_AT_ONCE
+            for topic, note in unchanged.items()
+            if not names.isdisjoint(note["summary"]["name_keys"])
+        }
+        for batch in _batches(sizes):
+            named = item_parts_named(self.db, overview, batch, names)
+            parts = {topic: _by_key(own) for topic, own in named}
+            before = {topic: self._manifest_of(topic) for topic in parts}
+            for topic, own in self._draw_missing_of(parts, before).items():
+                paths = {path for files in own.values() for path in files}
+                others = {key: files for key, files in before[topic].items() if paths.isdisjoint(files)}
+                self.draft.keep_note(_note_of(topic), others | own)
+
+    def _draw_missing_of(
+        self, parts: Mapping[str, Mapping[str, Part]], known: Mapping[str, Manifest]
+    ) -> dict[str, Manifest]:
+        """All three are by topic. The topics are drawn together, so that each table is queried once."""
+        manifest = self._draw_missing(
+            {key: part for own in parts.values() for key, part in own.items()},
+            {key: files for own in known.values() for key, files in own.items()},
+        )
+        return {topic: {key: manifest[key] for key in own} for topic, own in parts.items()}
 
     def _manifest_of(self, topic: str) -> Manifest:
         return (topic in self.before["topics"] and self.folder.note(_note_of(topic))) or {}

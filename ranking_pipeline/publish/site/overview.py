@@ -8,7 +8,10 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ranking_pipeline.core import clock
-from ranking_pipeline.core.config.topics import topic_ids
+from ranking_pipeline.core.config.settings import Settings
+from ranking_pipeline.core.config.topic_base import TopicBase
+from ranking_pipeline.core.config.topics import load_topic, topic_ids
+from ranking_pipeline.core.errors import UserError
 from ranking_pipeline.core.hashing import digest
 from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import all_methods
@@ -63,7 +66,8 @@ def topic_file_hashes(home: Home) -> dict[str, str]:
 
 
 class Overview:
-    def __init__(self, home: Home, db: DuckDBPyConnection, files: dict[str, str]) -> None:
+    def __init__(self, home: Home, db: DuckDBPyConnection, settings: Settings, files: dict[str, str]) -> None:
+        self._home, self._settings = home, settings
         self.today, self.files = clock.now().date(), files
         self.topics = {row["topic"]: row for row in fetch(db, _TOPICS)}
         self.evaluations = {topic: row["evaluations"] for topic, row in self.topics.items()}
@@ -76,6 +80,14 @@ class Overview:
                 self.changing[topic][evaluation] = changing[evaluation]
         self.questions = {(row["topic"], row["language"]): row["question"] for row in fetch(db, _QUESTIONS)}
         self.shared_names = {row["name_key"]: row for row in fetch(db, _SHARED_NAMES)}
+        # By name, a hash of the rankings that item pages list under it.
+        self.listings = {key: digest(self.elsewhere("", key))[:16] for key in sorted(self.shared_names)}
+
+    def topic_file(self, topic: str) -> TopicBase | None:
+        """The publisher reports a file that does not load. What the warehouse has of it then stands."""
+        with suppress(UserError):
+            return load_topic(self._home, topic, self._settings)
+        return None
 
     def elsewhere(self, topic: str, name_key: str) -> list[list[str]] | None:
         """The other topics' current rankings that hold this name. None if they are too many to list."""
@@ -84,8 +96,11 @@ class Overview:
             return None
         return [[*item, self.questions[item[0], item[1]]] for item in items if item[0] != topic]
 
+    def names_changed_since(self, listings: dict[str, str]) -> set[str]:
+        return {key for key, _ in listings.items() ^ self.listings.items()}
+
     def fingerprint(self, topic: str, summary: Row) -> str:
-        """Changes with anything that the topic's pages show."""
+        """Changes with anything that the topic's pages show, except what `listings` covers."""
         today = self.today.isoformat()
         return digest(
             self.topics[topic],
@@ -93,7 +108,6 @@ class Overview:
             self.certificates_of[topic],
             self.changing[topic],
             [bool(card["due_on"]) and card["due_on"] < today for card in summary["cards"]],
-            {key: self.elsewhere(topic, key) for key in summary["name_keys"] if key in self.shared_names},
         )
 
     def is_unchanged(self, topic: str, note: Row) -> bool:

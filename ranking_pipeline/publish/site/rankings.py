@@ -1,17 +1,11 @@
 """Reads the published evaluations of the topics that changed. Only the newest come with their rows."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
-from ranking_pipeline.core.config.settings import Settings
-from ranking_pipeline.core.config.topic_base import TopicBase
-from ranking_pipeline.core.config.topics import load_topic
 from ranking_pipeline.core.config.translated import in_language
-from ranking_pipeline.core.errors import UserError
-from ranking_pipeline.core.home import Home
 from ranking_pipeline.core.method import method_named
 from ranking_pipeline.core.pages import addresses
 from ranking_pipeline.core.pages.reading import Row, grouped, listed
@@ -33,9 +27,10 @@ _EVALUATIONS = """
     FROM published_snapshots AS published
     JOIN every_revision.evaluations AS evaluations USING (snapshot_id, topic)
     LEFT JOIN approvals USING (content_hash)
-    WHERE published.topic IN ({topics}) AND evaluations.topic IN ({topics})
+    WHERE published.topic IN ({topics}) AND evaluations.topic IN ({topics}) AND ({wanted})
     ORDER BY age DESC
 """
+_RECENT_OR_CERTIFIED = "age <= {oldest} OR published.evaluation_id IN ({certified})"
 _WITH_REMOVALS = """
     SELECT DISTINCT topic FROM snapshot_status
     WHERE topic IN ({topics}) AND status IN ('withdrawn', 'withheld')
@@ -64,44 +59,76 @@ class SiteTopic:
     summaries: dict[str, Row] = field(default_factory=dict)
 
 
-def read_topics(
-    home: Home, db: DuckDBPyConnection, settings: Settings, overview: Overview, ids: Sequence[str]
+def read_topics(db: DuckDBPyConnection, overview: Overview, ids: Sequence[str]) -> list[SiteTopic]:
+    topics = _read(db, overview, ids, read_appearances(db, ids))
+    histories = _histories(topics.values())
+    add_rows(db, (ranking for history in histories for ranking in history[-CHANGES_KEPT:]))
+    for method, rankings in grouped((row for history in histories for row in history), "method").items():
+        for id_, summary in method_named(method).site.PAGES.summaries(db, rankings).items():
+            topics[id_].summaries[method] = summary
+    return list(topics.values())
+
+
+def read_items(
+    db: DuckDBPyConnection, overview: Overview, ids: Sequence[str], names: Set[str], length: int
 ) -> list[SiteTopic]:
-    evaluations = fetch(db, _EVALUATIONS.format(topics=listed(ids)))
-    published = grouped(evaluations, "topic", "language")
-    appearances = grouped(read_appearances(db, ids), "topic", "language")
+    """These topics with only their items of these names, and only the evaluations that those pages need.
+
+    A page shows `length` evaluations up to the item's last, the moves since the one before them, and the
+    item's certificates of any age.
+    """
+    by_item = grouped(read_appearances(db, ids), "topic", "language", "item_id")
+    items = [rows for rows in by_item.values() if rows[0]["name_key"] in names]
+    if not items:
+        return []
+    ids = sorted({rows[0]["topic"] for rows in items})
+    wanted = _RECENT_OR_CERTIFIED.format(
+        oldest=max(rows[0]["age"] for rows in items) + length,
+        certified=listed(issued["evaluation_id"] for id_ in ids for issued in overview.certificates_of[id_]),
+    )
+    topics = _read(db, overview, ids, [row for rows in items for row in rows], wanted)
+    add_rows(db, (history[-1] for history in _histories(topics.values())))
+    return list(topics.values())
+
+
+def _histories(topics: Iterable[SiteTopic]) -> list[list[Row]]:
+    return [history for topic in topics for history in topic.rankings.values() if history]
+
+
+def _read(
+    db: DuckDBPyConnection,
+    overview: Overview,
+    ids: Sequence[str],
+    appearances: list[Row],
+    wanted: str = "true",
+) -> dict[str, SiteTopic]:
+    """`wanted` is a condition on evaluations. None of them is given its rows here."""
+    evaluations = fetch(db, _EVALUATIONS.format(topics=listed(ids), wanted=wanted))
+    published, items = grouped(evaluations, "topic", "language"), grouped(appearances, "topic", "language")
     # The view reads every topic's history, so it is asked only when a topic here has something in it.
     removed = [row["topic"] for row in fetch(db, _WITH_REMOVALS.format(topics=listed(ids)))]
     down = grouped(
         fetch(db, _TAKEN_DOWN.format(topics=listed(removed))) if removed else [], "topic", "language"
     )
-    topics = {
-        id_: _topic(_topic_file(home, settings, id_), overview, id_, published, down, appearances)
-        for id_ in ids
-    }
-    histories = [history for topic in topics.values() for history in topic.rankings.values() if history]
+    topics = {id_: _topic(overview, id_, published, down, items) for id_ in ids}
+    histories = _histories(topics.values())
     add_marks(db, histories)
-    add_rows(db, (ranking for history in histories for ranking in history[-CHANGES_KEPT:]))
     for method, rankings in grouped((row for history in histories for row in history), "method").items():
-        pages = method_named(method).site.PAGES
-        due = pages.due_on(db, [ranking for ranking in rankings if ranking["is_newest"]])
-        for id_, summary in pages.summaries(db, rankings).items():
-            topics[id_].summaries[method] = summary
+        due = method_named(method).site.PAGES.due_on(db, [each for each in rankings if each["is_newest"]])
         for ranking in rankings:
             ranking["due_on"] = due.get(ranking["snapshot_id"])
             ranking["overdue"] = bool(ranking["due_on"]) and ranking["due_on"] < overview.today
-    return list(topics.values())
+    return topics
 
 
 def _topic(
-    file: TopicBase | None,
     overview: Overview,
     id_: str,
     published: Mapping[tuple[str, str], list[Row]],
     down: Mapping[tuple[str, str], list[Row]],
     appearances: Mapping[tuple[str, str], list[Row]],
 ) -> SiteTopic:
-    stored = overview.topics[id_]
+    stored, file = overview.topics[id_], overview.topic_file(id_)
     languages = [each for each in sorted(stored["languages"]) if published[id_, each] or down[id_, each]]
     topic = SiteTopic(
         id_,
@@ -137,13 +164,6 @@ def _topic(
                 "former_folders": [addresses.folder_of(each, language) for each in stored["former_ids"]],
             }
     return topic
-
-
-def _topic_file(home: Home, settings: Settings, topic: str) -> TopicBase | None:
-    """A file that does not load is reported by the publisher. What the warehouse has of it then stands."""
-    with suppress(UserError):
-        return load_topic(home, topic, settings)
-    return None
 
 
 def _voters(ranking: Row) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """A topic's pages in each language: the current ranking, each evaluation, each item, and its history."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import partial
 from itertools import product
 
@@ -18,7 +18,7 @@ from ranking_pipeline.core.pages.parts import Files, Part, single_page
 from ranking_pipeline.core.pages.reading import Row, grouped
 from ranking_pipeline.core.pages.structured_data import describe, require_match
 from ranking_pipeline.publish.site.overview import Overview
-from ranking_pipeline.publish.site.rankings import SiteTopic
+from ranking_pipeline.publish.site.rankings import SiteTopic, read_items
 from ranking_pipeline.publish.site.rows import add_rows
 
 # No page shows more evaluations than this. Earlier ones are on history pages, which stay as they are.
@@ -34,13 +34,7 @@ _CAN_CHANGE = ("certificates", "changing", "marks", "former_folders")
 
 
 def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
-    stored = overview.topics[topic.id]
-    for history in topic.rankings.values():
-        # A ranking's key changes with anything that it shows. Its rows follow from these.
-        for ranking in history:
-            previous = ranking["previous"] and ranking["previous"]["snapshot_id"]
-            own = [ranking[key] for key in (*_OF_AN_EVALUATION, *_CAN_CHANGE)]
-            ranking["key"] = digest(stored["display"], overview.files.get(topic.id), previous, own)
+    _add_keys(topic, overview)
     for language, history in topic.rankings.items():
         down = topic.taken_down[language]
         yield from _taken_down_parts(topic, language)
@@ -60,6 +54,29 @@ def topic_parts(topic: SiteTopic, overview: Overview) -> Iterator[Part]:
             yield Part((period, _keys(rankings)), _draw_periods, (period, rankings))
         yield from _item_parts(history, topic.appearances[language], overview)
         yield from _moved_parts(history, topic.appearances[language])
+
+
+def item_parts_named(
+    db: DuckDBPyConnection, overview: Overview, ids: Sequence[str], names: Set[str]
+) -> Iterator[tuple[str, list[Part]]]:
+    """For each topic, those of its `topic_parts` that are the pages of items with these names."""
+    for topic in read_items(db, overview, ids, names, HISTORY_LENGTH):
+        _add_keys(topic, overview)
+        parts: list[Part] = []
+        for language, appearances in topic.appearances.items():
+            if appearances:
+                parts += _item_parts(topic.rankings[language], appearances, overview)
+        yield topic.id, parts
+
+
+def _add_keys(topic: SiteTopic, overview: Overview) -> None:
+    stored = overview.topics[topic.id]
+    for history in topic.rankings.values():
+        # A ranking's key changes with anything that it shows. Its rows and links follow from these.
+        for ranking in history:
+            previous = ranking["previous"] and ranking["previous"]["snapshot_id"]
+            own = [ranking[key] for key in (*_OF_AN_EVALUATION, *_CAN_CHANGE)]
+            ranking["key"] = digest(stored["display"], overview.files.get(topic.id), previous, own)
 
 
 def _keys(rankings: Sequence[Row]) -> list[str]:

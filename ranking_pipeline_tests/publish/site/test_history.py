@@ -10,11 +10,14 @@ import pytest
 from ranking_pipeline.core import clock
 from ranking_pipeline.core.pages.addresses import slug
 from ranking_pipeline.core.pages.charts import DATE_GAP, history_chart
+from ranking_pipeline.core.queries import fetch
 from ranking_pipeline.panel.site import model_behind
+from ranking_pipeline.publish.certificates.issue import certify
 from ranking_pipeline.publish.publisher import publish
-from ranking_pipeline.publish.site import build, overview, site_is_behind, topic_pages
+from ranking_pipeline.publish.site import build, builder, overview, rows, site_is_behind, topic_pages
+from ranking_pipeline.publish.site.rankings import read_topics
 from ranking_pipeline.review.renaming import rename_topic
-from ranking_pipeline_tests.homes import add_answers, query, score_and_publish, write_review
+from ranking_pipeline_tests.homes import add_answers, query, score_and_publish, write_review, write_topic
 from ranking_pipeline_tests.publish.site.sites import (
     TEA,
     TEA_DAYS,
@@ -239,4 +242,63 @@ def test_a_renamed_topics_old_addresses_lead_to_the_new_ones(home):
     assert set(old) <= contents(home).keys()
     assert 'content="0; url=../../../rankings/teas/en/index.html"' in read(home, PAGE)
     assert broken_links(home) == []
+    assert equals_a_fresh_site(home)
+
+
+def add_later_teas(home, lists, first_day=1):
+    for day, names in enumerate(lists, first_day):
+        add_answers(home, "tea", dict.fromkeys(["m1", "m2"], names), day=f"2026-02-{day:02}")
+    score_and_publish(home)
+
+
+def test_a_new_evaluation_reads_no_rows_of_old_ones(home, monkeypatch):
+    monkeypatch.setattr(topic_pages, "HISTORY_LENGTH", 2)
+    names, days = ["Dunmore", "Fennick"], set()
+    add_later_teas(home, [names] * 14)
+    build(home, from_scratch=True)
+    add_later_teas(home, [names], first_day=15)
+    day_of = dict(query(home, "SELECT snapshot_id, label FROM published_snapshots WHERE language = 'en'"))
+
+    def noting_days(db, sql):
+        days.update(day for snapshot, day in day_of.items() if snapshot in sql)
+        return fetch(db, sql)
+
+    monkeypatch.setattr(rows, "fetch", noting_days)
+    build(home)
+    assert min(days) == "2026-02-05"
+    assert equals_a_fresh_site(home)
+
+
+@pytest.mark.parametrize("name", ["Fennick", "Kestra", "Elvaro"])
+def test_a_name_that_enters_or_leaves_a_ranking_redraws_only_its_page_in_other_topics(
+    home, monkeypatch, name
+):
+    """Fennick is still ranked and has an old certificate. The others dropped out at different times."""
+    monkeypatch.setattr(topic_pages, "HISTORY_LENGTH", 2)
+    certify(home, "tea", "Fennick", "en")
+    add_later_teas(home, [["Kestra", "Fennick"]] * 3 + [["Ashwick", "Fennick"]] * 4)
+    write_topic(home, "shops")
+    write_topic(home, "stalls")
+    add_answers(home, "shops", dict.fromkeys(["m1", "m2"], (name, "Orvane")))
+    add_answers(home, "stalls", dict.fromkeys(["m1", "m2"], ("Pellam", "Quorra")))
+    score_and_publish(home)
+    build(home, from_scratch=True)
+    read_whole = []
+
+    def noting_topics(db, overview, ids):
+        read_whole.extend(ids)
+        return read_topics(db, overview, ids)
+
+    monkeypatch.setattr(builder, "read_topics", noting_topics)
+    for day, names in [("2026-03-02", (name, "Quorra")), ("2026-03-09", ("Pellam", "Quorra"))]:
+        read_whole.clear()
+        add_answers(home, "stalls", dict.fromkeys(["m1", "m2"], names), day=day)
+        score_and_publish(home)
+        (page,) = (path for path in redrawn(home) if path.startswith(TEA))
+        assert read_whole == ["stalls"]
+        assert f">{name}</h1>" in read(home, page)
+        assert ("rankings/stalls" in read(home, page)) == (name in names)
+    add_answers(home, "stalls", dict.fromkeys(["m1", "m2"], (name, "Quorra")), day="2026-03-16")
+    score_and_publish(home)
+    build(home)
     assert equals_a_fresh_site(home)
