@@ -1,5 +1,6 @@
 """The `ranking-pipeline` command: the `app` of every module in `commands`, and of every method."""
 
+import io
 import pkgutil
 import signal
 import sys
@@ -44,6 +45,9 @@ def run_job(home: Home, job: str, /, **options: object) -> bool:
 def main() -> None:
     # A request to end is taken like Ctrl-C, so that replies under way are stored first.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names come in any script. One that the locale cannot write is escaped, as on standard error.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()()
     except (UserError, OSError) as error:

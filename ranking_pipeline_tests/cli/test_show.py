@@ -7,7 +7,15 @@ from typer.testing import CliRunner
 from ranking_pipeline.cli.main import build_app
 from ranking_pipeline.cli.rankings import print_rankings
 from ranking_pipeline.core.method_list import METHOD_FOLDERS
-from ranking_pipeline_tests.homes import query, score_and_publish, worked_examples
+from ranking_pipeline_tests.homes import (
+    add_answers,
+    cli,
+    new_home,
+    query,
+    score_and_publish,
+    worked_examples,
+    write_topic,
+)
 
 # The command's function is called directly, because Typer itself loads pydantic to read arguments.
 SHOW_ALL = """
@@ -50,3 +58,14 @@ def test_a_warehouse_of_an_earlier_release_is_made_again(tmp_path):
         db.execute("DROP VIEW ranking_status; UPDATE superseded.layout SET hash = 'earlier'")
     shown = CliRunner().invoke(build_app(), ["show", "pizza", "--home", str(home.root)])
     assert (shown.exit_code, "La Nova" in shown.output) == (0, True)
+
+
+def test_a_name_that_the_locale_cannot_write_is_escaped(tmp_path, monkeypatch):
+    home = new_home(tmp_path)
+    write_topic(home, "cars")
+    add_answers(home, "cars", dict.fromkeys("ab", ("比亚迪", "Tesla")))
+    score_and_publish(home)
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    shown = cli(home, "show", "cars")
+    assert shown.returncode == 0, shown.stderr
+    assert r"\u6bd4\u4e9a\u8fea" in shown.stdout and "Tesla" in shown.stdout
