@@ -4,17 +4,18 @@ import argparse
 import json
 import runpy
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from ranking_pipeline import answers
 from ranking_pipeline.answers.entries import Reading
 from ranking_pipeline.answers.model import Model, model_from
 from ranking_pipeline.answers.reading import reading_or_candidates, text_reading
-from training.examples import Example, real_examples, written_examples
+from training.examples import Example, real_examples, unseen_examples, written_examples
 from training.fitting import SEED, fit, folds_of, lessons_from
 from training.generated import generated_examples
 
-GENERATED = 4200
+GENERATED = 8000
 FOLDS = 5
 
 
@@ -32,19 +33,25 @@ def main() -> None:
     if options.cross_validate:
         cross_validate(examples, options.data, options.misses)
     else:
-        write_weights(fit(list(lessons_from(examples))))
+        weights, unseen = fit(list(lessons_from(examples))), list(unseen_examples())
+        write_weights(weights)
+        report(unseen, dict.fromkeys([one.topic for one in unseen], model_from(weights)), options.data, False)
 
 
 def write_weights(weights: dict) -> None:
-    """One term or one tree to a line."""
-    trees = ",\n".join(
-        "[\n" + ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in trees) + "\n]"
-        for trees in weights["passes"]
-    )
-    head = json.dumps({key: weights[key] for key in ("columns", "terms")}, ensure_ascii=False, indent=0)
+    """One term, word or tree to a line."""
+    tables = [f'"{key}": {_in_lines(weights[key])}' for key in ("columns", "terms", "traits", "words")]
+    passes = ", ".join(map(_in_lines, weights["passes"]))
     file = Path(answers.__file__).with_name("weights.json")
-    file.write_text(f'{head[:-2]},\n"passes": [{trees}]\n}}\n', encoding="utf-8")
+    file.write_text("{\n" + ",\n".join([*tables, f'"passes": [{passes}]']) + "\n}\n", encoding="utf-8")
     print(f"Wrote {file}")
+
+
+def _in_lines(table: dict | list) -> str:
+    short = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
+    if isinstance(table, dict):
+        return "{\n" + ",\n".join(f"{short(key)}:{short(row)}" for key, row in table.items()) + "\n}"
+    return "[\n" + ",\n".join(map(short, table)) + "\n]"
 
 
 def names_read(model: Model, text: str, question: str | None, kind: str | None) -> list[str]:

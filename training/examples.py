@@ -33,12 +33,21 @@ def marked_example(source: str, topic: str, marked: str, question: str | None, k
 
 
 def written_examples() -> Iterator[Example]:
-    """Model-written answers. Each follows a line `=== topic | kind | question`."""
     for file in sorted(Path(__file__).with_name("written").glob("*.txt")):
-        for block in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.M)[1:]:
-            header, _, marked = block.partition("\n")
-            topic, kind, question = header.split(" | ")
-            yield replace(marked_example("written", topic, marked.strip(), question, kind), weight=1.5)
+        yield from _examples_in(file, "written")
+
+
+def unseen_examples() -> Iterator[Example]:
+    """These are only measured. Neither the weights nor the features may be fitted to them."""
+    return _examples_in(Path(__file__).with_name("unseen.txt"), "unseen")
+
+
+def _examples_in(file: Path, source: str) -> Iterator[Example]:
+    """Model-written answers. Each follows a line `=== topic | kind | question`."""
+    for block in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.M)[1:]:
+        header, _, marked = block.partition("\n")
+        topic, kind, question = header.split(" | ")
+        yield replace(marked_example(source, topic, marked.strip(), question, kind), weight=1.5)
 
 
 def real_examples(data: Path) -> Iterator[Example]:
@@ -46,17 +55,20 @@ def real_examples(data: Path) -> Iterator[Example]:
         for row in _rows(data / "natural" / f"{name}.jsonl"):
             # The Chinese answers have no topics. Those of one kind from one source count as one.
             topic = row.get("topic") or f"{row['source']} {row['kind']}"
-            yield Example(
-                f"natural/{name}", topic, row["text"], tuple(row["expected"]), row["question"], row["kind"]
-            )
+            picks, question, kind = tuple(row["expected"]), row["question"], row["kind"]
+            # The two small files would otherwise be drowned out.
+            weight = 1 if name == "firms-and-tools" else 2
+            yield Example(f"natural/{name}", topic, row["text"], picks, question, kind, weight=weight)
     for name in ("products", "languages", "advice", "science-fiction-zh"):
         for row in _rows(data / "answers" / f"{name}.jsonl"):
             topic = tomllib.loads((data / "topics" / f"{row['topic']}.toml").read_text(encoding="utf-8"))
             question = row.get("question") or topic["question"][row["language"]]
             # The five questions on programming languages have much the same answers, so they are one topic.
             group = name if name == "languages" else row["topic"]
+            # Of these keys, only the one for languages is careful.
+            weight = 1 if name == "languages" else 0.4
             yield Example(
-                f"answers/{name}", group, row["text"], _key(row), question, topic["kind"], False, 0.4
+                f"answers/{name}", group, row["text"], _key(row), question, topic["kind"], False, weight
             )
 
 

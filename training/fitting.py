@@ -1,38 +1,53 @@
-"""Fits the term weights and the trees, and turns them into plain data."""
+"""Fits the first look and the trees, and turns them into plain data."""
 
 import re
 import zlib
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import lightgbm
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
-from ranking_pipeline.answers.features import ZONES, Candidates
-from ranking_pipeline.answers.model import Forest, column_names, hopeful_rows, own_columns
+from ranking_pipeline.answers.candidates import Candidates
+from ranking_pipeline.answers.model import Forest, column_names, hopeful_rows, model_from, own_columns
 from ranking_pipeline.answers.neighbours import neighbour_numbers
 from ranking_pipeline.answers.reading import reading_or_candidates
-from ranking_pipeline.answers.words import key_of
 from training.examples import Example
+from training.first_look import FirstLook
+from training.generated import BRIEF_CHARS
 from training.labels import UNKNOWN, YES, labels_of
 
 SEED = 12
+_BOOSTING = {
+    "objective": "binary",
+    "num_leaves": 80,
+    "max_depth": 9,
+    "min_data_in_leaf": 20,
+    "lambda_l2": 3,
+    "feature_fraction": 0.35,
+    "max_bin": 48,
+    "use_missing": False,
+    "seed": SEED,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbosity": -1,
+}
+# One false pick spoils an answer that names nobody, so such answers count for more.
+_NAMING_NOBODY = 2
+# Trees can tell brief answers from long ones, so they may attend to these at no cost to the others.
+_BRIEF = 3
 INNER_FOLDS = 3
-_HIDDEN_WORDS = 0.2
-_BINS = 48
 TREES = (90, 260)
-# A word is learned only if the answers on this many topics use it.
-_LEAST_TOPICS = 4
 # Of the spans that are plainly no picks, the trees see one in this many, at that many times the weight.
 _THINNING, _PLAINLY_NOT = 4, -4000
 # More of these can only count for a span, or only against it. That keeps the trees from learning accidents.
-_ONLY_FOR = re.compile(r"\.terms$|^first_look|^list\.(mean|best|same_form)$|^mentions\.best_other")
-_ONLY_AGAINST = re.compile(r"^(before|after|heading|below)\.(warning|sources)|^boundary\.best|^name\.warns")
+_ONLY_FOR = re.compile(
+    r"\.score$|^line\.series_(mean|best)|^first_look|^list\.(mean|best|same_form)$|^mentions\.best_other"
+)
+_ONLY_AGAINST = re.compile(r"^(before|after|heading|below)\.\w+\.(warning|sources)|^boundary\.best")
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,6 @@ class _Rows(NamedTuple):
     labels: NDArray
     weights: NDArray
     folds: NDArray
-    generated: NDArray
 
 
 def lessons_from(examples: Iterable[Example]) -> Iterator[Lesson]:
@@ -89,17 +103,21 @@ def folds_of(examples: Iterable[Example], count: int) -> dict[str, int]:
 
 def fit(lessons: Sequence[Lesson]) -> dict:
     """Each stage learns from what the stage before says of topics that it has not seen, as it will in use."""
-    folds = folds_of((lesson.example for lesson in lessons), INNER_FOLDS)
+    of_topics = folds_of((lesson.example for lesson in lessons), INNER_FOLDS)
+    folds = [of_topics.get(one.example.topic, n % INNER_FOLDS) for n, one in enumerate(lessons)]
     sizes = [len(lesson.labels) for lesson in lessons]
     rows = _Rows(
         np.concatenate([lesson.labels for lesson in lessons]),
-        np.repeat([lesson.example.weight for lesson in lessons], sizes),
-        np.repeat([folds.get(one.example.topic, n % INNER_FOLDS) for n, one in enumerate(lessons)], sizes),
-        np.repeat([lesson.example.source == "generated" for lesson in lessons], sizes),
+        np.repeat(
+            [one.example.weight * (1 if one.example.picks else _NAMING_NOBODY) for one in lessons], sizes
+        ),
+        np.repeat(folds, sizes),
     )
-    terms, zones = _fit_terms(lessons, rows)
-    parts = zip(lessons, np.split(zones, np.cumsum(sizes)[:-1]), strict=True)
-    parts = [(lesson.candidates, own) for lesson, own in parts if hopeful_rows(own)]
+    first_look, by_answer = _fit_first_look(lessons, rows, folds)
+    zones = np.vstack(by_answer)
+    brief = np.repeat([len(one.example.text) <= BRIEF_CHARS for one in lessons], sizes)
+    rows = rows._replace(weights=rows.weights * np.where(brief, _BRIEF, 1))
+    parts = [(one.candidates, own) for one, own in zip(lessons, by_answer, strict=True) if hopeful_rows(own)]
     own = np.vstack([own_columns(*part) for part in parts])
     spans = [[candidates.spans[n] for n in hopeful_rows(own)] for candidates, own in parts]
     hopeful = hopeful_rows(zones)
@@ -118,130 +136,39 @@ def fit(lessons: Sequence[Lesson]) -> dict:
         for fold in range(INNER_FOLDS) if len(passes) < len(TREES) else ():
             forest = Forest(_trees(*(part[used & (rows.folds != fold)] for part in data), count, columns))
             scores[rows.folds == fold] = forest.scores(table[rows.folds == fold])
-    return {"columns": columns, "terms": terms, "passes": passes}
+    return {"columns": columns, **first_look, "passes": passes}
 
 
-def _fit_terms(lessons: Sequence[Lesson], rows: _Rows) -> tuple[dict[str, dict[str, int]], NDArray]:
-    """The weights of the terms, and each span's sums by zone from weights that never saw its topic."""
-    vocabulary, matrix = _term_matrix(lessons)
-    # Generated answers repeat their phrases. Hiding some words keeps the model from relying on them.
-    is_word = np.array(["=" in term for _, term in vocabulary])[matrix.indices]
-    is_generated = np.repeat(rows.generated, np.diff(matrix.indptr))
-    matrix.data[is_word & is_generated & (np.random.default_rng(SEED).random(matrix.nnz) < _HIDDEN_WORDS)] = 0
-    matrix.eliminate_zeros()
+def _fit_first_look(lessons: Sequence[Lesson], rows: _Rows, folds: list[int]) -> tuple[dict, list[NDArray]]:
+    """The weights, and the parts of each span's score by weights that never saw its topic."""
+    learner = FirstLook([(lesson.example, lesson.candidates) for lesson in lessons])
 
-    def learned_from(used: NDArray) -> NDArray:
-        used = used & (rows.labels != UNKNOWN)
-        # The term `kind:` stands in every row, and so takes the place of an intercept.
-        learner = LogisticRegression(
-            C=0.3, solver="liblinear", dual=True, fit_intercept=False, tol=0.1, random_state=SEED
-        )
-        learner.fit(matrix[used], rows.labels[used], rows.weights[used])
-        return np.rint(1000 * learner.coef_[0]).astype(np.int64)
+    def learned_without(fold: int) -> dict:
+        return learner.fit((rows.folds != fold) & (rows.labels != UNKNOWN), rows.labels, rows.weights)
 
-    in_zone = np.array([[zone == n for n in range(len(ZONES))] for zone, _ in vocabulary])
-    zones = np.zeros((len(rows.labels), len(ZONES)), np.int64)
-    for fold in range(INNER_FOLDS):
-        zones[rows.folds == fold] = matrix[rows.folds == fold] @ (
-            learned_from(rows.folds != fold)[:, None] * in_zone
-        )
-    terms: dict[str, dict[str, int]] = {zone: {} for zone in ZONES}
-    for (zone, term), weight in zip(vocabulary, learned_from(rows.folds >= 0).tolist(), strict=True):
-        if abs(weight) >= 10:
-            terms[ZONES[zone]][term] = weight
-    return terms, zones
-
-
-def _term_matrix(lessons: Sequence[Lesson]) -> tuple[list[tuple[int, str]], csr_matrix]:
-    topics: dict[tuple[int, str], set[str]] = defaultdict(set)
-    for lesson in lessons:
-        for zone, lists in enumerate(zip(*lesson.candidates.terms, strict=True)):
-            for term in set().union(*lists):
-                topics[zone, term].add(lesson.example.topic)
-    names = _words_of_names(lesson.example for lesson in lessons)
-    vocabulary = sorted(
-        (zone, term)
-        for (zone, term), used_in in topics.items()
-        if "=" not in term or (len(used_in) >= _LEAST_TOPICS and term.partition("=")[2] not in names)
-    )
-    columns: list[dict[str, int]] = [{} for _ in ZONES]
-    for n, (zone, term) in enumerate(vocabulary):
-        columns[zone][term] = n
-    indices, starts = [], [0]
-    for zones in (zones for lesson in lessons for zones in lesson.candidates.terms):
-        indices += sorted(
-            known[term]
-            for known, terms in zip(columns, zones, strict=True)
-            for term in terms
-            if term in known
-        )
-        starts.append(len(indices))
-    shape = (len(starts) - 1, len(vocabulary))
-    return vocabulary, csr_matrix(
-        (np.ones(len(indices)), np.array(indices, np.int32), np.array(starts, np.int32)), shape
-    )
-
-
-def _words_of_names(examples: Iterable[Example]) -> set[str]:
-    """Words that the weights must not hold: whole names of picks, and words that are seldom in lower case."""
-    names: set[str] = set()
-    counts: Counter[str] = Counter()
-    for example in examples:
-        names.update("".join(key_of(name)) for name in example.picks if example.source != "generated")
-        counts.update(re.findall(r"\w+", re.sub(r"https?://\S+|\w+\.[a-z]+", "", example.text)))
-    capitalised = {word.lower() for word in counts if word != word.lower() and len(word) > 1}
-    return names | {
-        word
-        for word in capitalised
-        if 20 * counts[word] < counts[word.title()] + counts[word.upper()] or not counts[word]
-    }
+    models = [model_from(learned_without(fold) | {"passes": []}) for fold in range(INNER_FOLDS)]
+    parts = [models[fold].first_look(one.candidates) for one, fold in zip(lessons, folds, strict=True)]
+    return learned_without(INNER_FOLDS), parts
 
 
 def _trees(
     table: NDArray, labels: NDArray, weights: NDArray, count: int, columns: list[str]
 ) -> list[list[list[float]]]:
-    # The columns are binned here, since scikit-learn is slow to do it for weighted rows.
-    edges = [_bin_edges(column) for column in table.T]
-    bins = np.column_stack([np.searchsorted(*pair) for pair in zip(edges, table.T, strict=True)])
     signs = [bool(_ONLY_FOR.search(name)) - bool(_ONLY_AGAINST.search(name)) for name in columns]
-    learner = HistGradientBoostingClassifier(
-        max_iter=count,
-        learning_rate=min(0.25, 30 / count),
-        max_leaf_nodes=40,
-        max_depth=8,
-        min_samples_leaf=20,
-        l2_regularization=3,
-        max_features=0.3,
-        max_bins=_BINS + 1,
-        early_stopping=False,
-        monotonic_cst=signs,
-        random_state=SEED,
-    ).fit(bins, labels, weights)
-    # scikit-learn has no public way to read these trees.
-    trees = [_plain_tree(predictor.nodes, edges) for (predictor,) in learner._predictors]
-    return [[[round(1000 * float(learner._baseline_prediction[0, 0]))]], *trees]
+    settings = _BOOSTING | {"learning_rate": min(0.25, 30 / count), "monotone_constraints": signs}
+    booster = lightgbm.train(settings, lightgbm.Dataset(table, labels, weight=weights), count)
+    return [_plain_tree(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
 
 
-def _bin_edges(column: NDArray) -> NDArray:
-    """Each lies halfway between two values, so that no rounding can move a value across it."""
-    values = np.unique(column)
-    tops = (
-        np.unique(np.quantile(column, np.linspace(0, 1, _BINS), method="lower"))
-        if len(values) > _BINS
-        else values
-    )
-    return np.round((tops[:-1] + values[np.searchsorted(values, tops[:-1]) + 1]) / 2, 5)
-
-
-def _plain_tree(nodes: NDArray, edges: list[NDArray]) -> list[list[float]]:
-    """A branching node's value is the mean of its leaves, by which a score can be explained."""
-    values = nodes["value"].copy()
-    for n in reversed(range(len(nodes))):
-        if not nodes["is_leaf"][n]:
-            branches = [nodes["left"][n], nodes["right"][n]]
-            values[n] = np.average(values[branches], weights=nodes["count"][branches])
-    tree: list[list[float]] = [[round(1000 * value)] for value in values.tolist()]
-    for n in np.flatnonzero(nodes["is_leaf"] == 0):
-        column, left, right = (int(nodes[field][n]) for field in ("feature_idx", "left", "right"))
-        tree[n] += [column, float(edges[column][int(nodes["num_threshold"][n])]), left, right]
+def _plain_tree(root: dict) -> list[list[float]]:
+    """A branching node keeps its own value too, by which a score can be explained."""
+    nodes, tree = [root], []
+    for node in nodes:
+        if "leaf_value" in node:
+            tree.append([round(1000 * node["leaf_value"])])
+            continue
+        # A limit lies between two values. Rounding it keeps the file small, and moves no value across it.
+        split = [node["split_feature"], round(node["threshold"], 5), len(nodes), len(nodes) + 1]
+        tree.append([round(1000 * node["internal_value"]), *split])
+        nodes += [node["left_child"], node["right_child"]]
     return tree

@@ -6,6 +6,8 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import count as counting
+from itertools import islice
 from pathlib import Path
 
 from wordfreq import top_n_list
@@ -15,14 +17,24 @@ from training.examples import PICK, Example, marked_example
 Symbols = dict[str, list[str]]
 _SYMBOL = re.compile(r"\{(\w+)\}")
 _SPECIAL = str.maketrans({"↵": "\n", "␣": " ", "␀": ""})
+_WEIGHT, _BRIEF_WEIGHT = 0.3, 0.6
+BRIEF_CHARS = 260
 
 
 def generated_examples(count: int, seed: int) -> Iterator[Example]:
+    """Real answers are long, so brief ones are known only from these. Half are brief, and count for more."""
+    answers = _answers(seed)
+    brief = (replace(one, weight=_BRIEF_WEIGHT) for one in answers if len(one.text) <= BRIEF_CHARS)
+    yield from islice(answers, count // 2)
+    yield from islice(brief, count - count // 2)
+
+
+def _answers(seed: int) -> Iterator[Example]:
     files = sorted(Path(__file__).with_name("phrases").glob("*.toml"))
     languages = {file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
     shared = _symbols(languages.pop("layouts"))
     shares = [language["share"] for language in languages.values()]
-    for n in range(count):
+    for n in counting():
         chance = random.Random(f"{seed} {n}")
         code = chance.choices(list(languages), shares)[0]
         language = languages[code]
@@ -56,6 +68,7 @@ class _Writer:
         self.symbols, self.chance, self.language = symbols, chance, language
         self.bold = chance.random() < 0.5
         self.sections = 0
+        self.terse = chance.random() < 0.25
         self.uneven = chance.random() < 0.15
         self.heading_form = self.one("heading")
 
@@ -65,12 +78,13 @@ class _Writer:
             self.bare: 13,
             self.prose: 16,
             self.nobody: 12,
-            self.tips: 16,
+            self.tips: 20,
             self.bare_advice: 5,
+            self.sketch: 18,
         }
         form = self.chance.choices(list(forms), list(forms.values()))[0]
         kind, question = self.one("kind"), self.say("{tip_question}" if form == self.tips else "{question}")
-        text = "\n\n".join(filter(None, form()))
+        text = "\n\n".join(filter(None, form())).strip()
         if self.language == "zh":
             text = re.sub(r" \(([^()]*)\)", r"（\1）", text).replace(":**", "：**").replace(": ", "：")
         example = marked_example(
@@ -84,7 +98,7 @@ class _Writer:
             example,
             question=question if given in ("both", "question") else None,
             kind=example.kind if given in ("both", "kind") else None,
-            weight=0.8,
+            weight=_WEIGHT,
         )
 
     def one(self, symbol: str) -> str:
@@ -100,6 +114,10 @@ class _Writer:
             if found[1] in ("pick", "other"):
                 name = self.say("⟦{name}⟧" if found[1] == "pick" else "{name}")
                 return f"**{name}**" if self.bold and "**{" not in template else name
+            if self.terse and found[1] in ("sentence", "blurb"):
+                return self.say(
+                    self.chance.choice(["{feature}", "{Common}"]) + "." * (found[1] == "sentence")
+                )
             return self.say(self.one(found[1]), **given)
 
         return _SYMBOL.sub(expanded, template).translate(_SPECIAL)
@@ -276,6 +294,9 @@ class _Writer:
         parts += [self.maybe(0.6, self.distraction()), self.maybe(0.3, self.distraction())]
         return [*parts, self.maybe(0.4 if any(parts) else 1, self.say("{closing}"))]
 
+    def sketch(self) -> list[str]:
+        return [self.say("{sketch}")]
+
     def bare_advice(self) -> list[str]:
         return [
             self.items(
@@ -287,6 +308,7 @@ class _Writer:
         names = self.names(self.chance.choice(["⟦{tip}⟧", "⟦{tip}⟧", "⟦{tip}⟧", "⟦{subject}⟧"]), 2, 7)
         form = self.chance.choice(
             [
+                self.one("marker") + "{name}",
                 self.form("item"),
                 self.one("marker") + "{name}",
                 "- **{name}.** {sentence}",
@@ -296,8 +318,7 @@ class _Writer:
         )
         body = self.table(names) if self.chance.random() < 0.1 else self.items(names, form)
         return [
-            self.maybe(0.7, self.say("{tip_intro}")),
-            body,
+            self.maybe(0.7, self.say("{tip_intro}")) + self.chance.choice(["\n", "\n\n"]) + body,
             self.maybe(0.2, self.section("elsewhere_heading", "{app}")),
             self.maybe(0.3, self.say("{closing}")),
         ]

@@ -3,16 +3,24 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.entries import Reading
-from ranking_pipeline.answers.features import ZONES, Candidates
 from ranking_pipeline.answers.layout import ITEM, Line, lines_of
 from ranking_pipeline.answers.lists import THRESHOLD
 from ranking_pipeline.answers.markup import CITATION, LINK, URL, plain_text
-from ranking_pipeline.answers.model import Table, column_names, confidence_of, hopeful_rows, shipped_model
+from ranking_pipeline.answers.model import (
+    ZONES,
+    by_zone,
+    column_names,
+    confidence_of,
+    hopeful_rows,
+    shipped_model,
+)
 from ranking_pipeline.answers.picks import picks_among
 from ranking_pipeline.answers.reading import reading_or_candidates
 from ranking_pipeline.answers.reply import HIDDEN, Unreadable, hide, hide_spans, shown_text
 from ranking_pipeline.answers.text_entries import offsets_in_answer
+from ranking_pipeline.answers.windows import Table
 from ranking_pipeline.answers.words import words_of
 
 # The first part of each of the model's columns says which of these it bears on.
@@ -59,7 +67,7 @@ def explain_answer(text: str, *, question: str | None = None, kind: str | None =
             if entry.start is not None and entry.end is not None
         ]
     scores, tables = shipped_model().scores(found)
-    zones = shipped_model().zone_scores(found.terms)
+    zones = by_zone(shipped_model().first_look(found))
     row_of = {n: row for row, n in enumerate(hopeful_rows(zones))}
     picks = picks_among(found.spans, scores.tolist())
     pick_of = {span: pick for pick in picks for span in pick.mentions}
@@ -122,6 +130,6 @@ def own_words(text: str) -> str:
 def _opens_sources(line: Line) -> bool:
     """Whether this is "Sources", alone or with its list after a colon."""
     label, colon, _ = line.text[:60].replace("：", ":").partition(":")
-    words = words_of(label)
-    is_label = len(words.words) <= 3 and "sources" in words.cues_between(0, 1)
+    words = list(words_of(label).values())
+    is_label = 0 < len(words) <= 3 and "sources" in words[0].cues
     return is_label and not line.row and bool(colon or line.children)

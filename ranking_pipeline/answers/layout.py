@@ -182,6 +182,8 @@ def _line(
         style, depth, number = "item", ITEM, lone_number
     elif bold and not indent and re.fullmatch(r"\W*+(?:\(.*\)\W*+)?", text[bold.end - begin :]):
         style, depth = "title", _LABEL if text[-1:] in ":：" else _TITLE
+    elif re.fullmatch("【[^】]++】", text):
+        style, depth = "title", _TITLE
     else:
         style, depth = "paragraph", ITEM + indent if indent else PARAGRAPH
     return Line(begin, text, style, depth, marks, number)

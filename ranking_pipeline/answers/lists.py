@@ -4,15 +4,16 @@ import re
 from collections import defaultdict
 from statistics import median_low
 
-from ranking_pipeline.answers.features import Candidates
+from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.layout import Line
 from ranking_pipeline.answers.spans import Span
+from ranking_pipeline.answers.words import cues_in
 
 # A span is taken from this score up, which is even odds.
 THRESHOLD = 0
 # A list is plain if the answer has at most this many other lines, such as an opening and a closing one.
 _OTHER_LINES = 2
-_SURE = 3000
+_SURE, _HARDLY = 3000, -1000
 _BARE_ITEM = re.compile(r"[!-~À-ɏ]++(?: (?:[A-Z]|[A-Z]*+\d\w*+))?(?<![:?])")
 _WITHIN_TITLE = re.compile(r" (?:by|with|for|in|at|from) (?=[A-Z]|the [A-Z])|\?$")
 _NAMES_ON_ONE_LINE = re.compile(r"(?!.*\b[a-z]{3})(?=.{1,400}$)[^:：(（。.]++\.?")
@@ -21,6 +22,7 @@ _NOT_OFFERED = frozenset(("warning", "refusal", "follow_up"))
 
 def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
     """If most items of an answer's only list open with a pick, each item does, and as surely as the rest."""
+    scores = _with_series_whole(candidates.spans, scores)
     if len(candidates.lines) == 1 and _NAMES_ON_ONE_LINE.fullmatch(candidates.lines[0].text):
         parts = [n for n, span in enumerate(candidates.spans) if _is_whole_part(span)]
         taken = [scores[n] for n in parts if scores[n] >= THRESHOLD]
@@ -55,11 +57,27 @@ def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
         return scores
     typical, lifted = max(median_low(opening or [0]), _SURE * is_bare), list(scores)
     for line, n in best.items():
-        if scores[n] >= THRESHOLD or not (candidates.cues[line] & _NOT_OFFERED or line.text[-1] in ":："):
+        if scores[n] >= THRESHOLD or not (
+            cues_in(candidates.words.of(line)) & _NOT_OFFERED or line.text[-1] in ":："
+        ):
             lifted[n] = max(scores[n], typical)
             for whole in rows[line]:
                 if len(items) > 1 and _is_cut_title(candidates.spans[n], candidates.spans[whole]):
                     lifted[whole] = lifted[n] + 1
+    return lifted
+
+
+def _with_series_whole(spans: list[Span], scores: list[int]) -> list[int]:
+    """Where a third of the names in "A, B and C" are taken, one that only just fails is taken too."""
+    series: dict[tuple[Line, tuple[int, int]], dict[int, int]] = defaultdict(dict)
+    for n in sorted(range(len(spans)), key=scores.__getitem__):
+        if spans[n].series != (spans[n].start, spans[n].end):
+            series[spans[n].line, spans[n].series][spans[n].start] = n
+    lifted = list(scores)
+    for best in series.values():
+        if 3 * sum(scores[n] >= THRESHOLD for n in best.values()) >= len(best):
+            for n in best.values():
+                lifted[n] = max(scores[n], THRESHOLD) if scores[n] > _HARDLY else scores[n]
     return lifted
 
 

@@ -1,4 +1,4 @@
-"""Scores spans with the learned weights: a sum over terms, then two passes of decision trees.
+"""Scores spans with the learned weights: a sum over words and terms, then two passes of decision trees.
 
 Weights and scores are whole numbers, a thousand times the log of the odds, so that every machine adds
 them up alike.
@@ -6,7 +6,6 @@ them up alike.
 
 import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -15,15 +14,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ranking_pipeline.answers.features import ZONES, Candidates, Terms
+from ranking_pipeline.answers.candidates import Candidates
+from ranking_pipeline.answers.features import numbers_of
 from ranking_pipeline.answers.lists import with_lists_whole
 from ranking_pipeline.answers.neighbours import NEIGHBOUR_NAMES, neighbour_numbers
+from ranking_pipeline.answers.windows import UNIT, WINDOWS, Table, running_sums
 
-Table = NDArray[np.float64]
 Scores = NDArray[np.int64]
-# A span that the terms alone score under this is not shown to the trees.
+# A span that the first look scores under this is not shown to the trees.
 HOPELESS = -5_500
 _ROWS_AT_ONCE = 512
+# The trees see the first look's score in these parts. The terms are about the layout.
+ZONES = ("name", "before", "after", "heading", "below", "answer", "layout")
+_PARTS = (
+    *ZONES,
+    "name.first",
+    "name.last",
+    "before.far",
+    "before.label",
+    "after.far",
+    "heading.all",
+    "heading.higher",
+)
+_IN_PART = np.array([[window.startswith(part) for part in _PARTS] for window in (*WINDOWS, "layout")])
 
 
 class Forest:
@@ -64,43 +77,53 @@ class Forest:
 
 @dataclass(frozen=True)
 class Model:
-    terms: list[dict[str, int]]  # There is one table of weights for each zone.
+    terms: dict[str, int]
+    # Each of these has a weight for each window.
+    traits: Scores
+    words: dict[str, Scores]
     passes: list[Forest]
 
-    def zone_scores(self, terms: Sequence[Terms]) -> Scores:
-        rows = [
-            [
-                sum(filter(None, map(weights.get, zone)))
-                for weights, zone in zip(self.terms, zones, strict=True)
-            ]
-            for zones in terms
-        ]
-        return np.array(rows, dtype=np.int64).reshape(len(terms), len(ZONES))
+    def first_look(self, candidates: Candidates) -> Scores:
+        """What each window adds to each span's score, and in a last column what its terms add."""
+        nothing = np.zeros(len(WINDOWS), np.int64)
+        by_word = np.array([self.words.get(text, nothing) for text in candidates.words.texts])
+        running = running_sums(candidates.traits @ self.traits + UNIT * by_word)
+        starts, ends, each = candidates.windows[..., 0], candidates.windows[..., 1], np.arange(len(WINDOWS))
+        # A long window counts for more than a short one, but not in step with its length.
+        windows = (running[ends, each] - running[starts, each]) / (
+            UNIT * np.sqrt(np.maximum(ends - starts, 1))
+        )
+        terms = [sum(filter(None, map(self.terms.get, own))) for own in candidates.terms]
+        return np.column_stack([np.rint(windows), terms]).astype(np.int64)
 
     def scores(self, candidates: Candidates) -> tuple[Scores, list[Table]]:
         """Each span's score, and the table that each pass saw, which has no rows for hopeless spans."""
-        zones = self.zone_scores(candidates.terms)
-        scores, tables = zones.sum(axis=1), []
-        if hopeful := hopeful_rows(zones):
-            own, spans = own_columns(candidates, zones), [candidates.spans[n] for n in hopeful]
+        parts = self.first_look(candidates)
+        scores, tables = parts.sum(axis=1), []
+        if hopeful := hopeful_rows(parts):
+            own, spans = own_columns(candidates, parts), [candidates.spans[n] for n in hopeful]
             for forest in self.passes:
                 tables.append(np.hstack([own, neighbour_numbers(spans, scores[hopeful].tolist())]))
                 scores[hopeful] = forest.scores(tables[-1])
         return np.array(with_lists_whole(candidates, scores.tolist()), dtype=np.int64), tables
 
 
-def hopeful_rows(zones: Scores) -> list[int]:
-    return [n for n, score in enumerate(zones.sum(axis=1).tolist()) if score >= HOPELESS]
+def hopeful_rows(parts: Scores) -> list[int]:
+    return [n for n, score in enumerate(parts.sum(axis=1).tolist()) if score >= HOPELESS]
 
 
-def own_columns(candidates: Candidates, zones: Scores) -> Table:
+def by_zone(parts: Scores) -> Scores:
+    return (parts @ _IN_PART[:, : len(ZONES)]).astype(np.int64)
+
+
+def own_columns(candidates: Candidates, parts: Scores) -> Table:
     """The columns that are the same in each pass."""
-    hopeful = hopeful_rows(zones)
-    return np.hstack([candidates.numbers(hopeful), zones[hopeful]])
+    hopeful = hopeful_rows(parts)
+    return np.hstack([numbers_of(candidates, hopeful)[1], parts[hopeful] @ _IN_PART])
 
 
 def column_names(candidates: Candidates) -> list[str]:
-    return [*candidates.number_names(), *(f"{zone}.terms" for zone in ZONES), *NEIGHBOUR_NAMES]
+    return [*numbers_of(candidates, [0])[0], *(f"{part}.score" for part in _PARTS), *NEIGHBOUR_NAMES]
 
 
 def confidence_of(score: int) -> float:
@@ -108,7 +131,12 @@ def confidence_of(score: int) -> float:
 
 
 def model_from(weights: dict[str, Any]) -> Model:
-    return Model([weights["terms"][zone] for zone in ZONES], [Forest(trees) for trees in weights["passes"]])
+    return Model(
+        weights["terms"],
+        np.array(weights["traits"], np.int64),
+        {word: np.array(row, np.int64) for word, row in weights["words"].items()},
+        [Forest(trees) for trees in weights["passes"]],
+    )
 
 
 @cache

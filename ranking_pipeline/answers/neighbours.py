@@ -19,9 +19,10 @@ NEIGHBOUR_NAMES = (
     "list.mean", "list.best", "list.share_in_slot",
     "list.same_form", "list.mean_of_lines",
     "line.best_before", "line.best_after", "line.best_in_row",
+    "line.series_mean", "line.series_best", "line.series_size",
     "boundary.best_around", "boundary.best_within", "boundary.best_crossing",
     "boundary.likely_within",
-    "heading.score", "heading.best_above", "below.best",
+    "heading.as_pick", "heading.best_above", "below.best",
     "mentions.best_other",
     "mentions.best_longer", "mentions.best_shorter",
     "mentions.variant_is_earlier", "mentions.variant_in_list", "mentions.variant_same_form",
@@ -39,11 +40,14 @@ _MOST_PER_WORD = 12
 def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[np.float64]:
     best_in_line: dict[Line | None, int] = defaultdict(lambda: NONE)
     best_in_slot: dict[tuple[Line, tuple[int, bool, bool]], int] = {}
+    best_in_series: dict[tuple[Line, int, int], int] = {}
     by_key: dict[tuple[str, ...], list[int]] = defaultdict(list)
     likely_by_word: dict[str, list[int]] = defaultdict(list)
     for n, (span, score) in enumerate(zip(spans, scores, strict=True)):
         best_in_line[span.line] = max(best_in_line[span.line], score)
         best_in_slot[span.line, span.slot] = max(best_in_slot.get((span.line, span.slot), NONE), score)
+        member = span.line, span.series[0], span.start
+        best_in_series[member] = max(best_in_series.get(member, NONE), score)
         by_key[span.key] = sorted([*by_key[span.key], n], key=lambda m: -scores[m])[:2]
         for word in set(span.key) if score > -1000 else ():
             if len(likely_by_word[word]) < _MOST_PER_WORD:
@@ -51,6 +55,7 @@ def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[n
     forms = {(span.line, span.slot): span.form for span in spans}
     in_list = _Others(((id(line.siblings), slot), score) for (line, slot), score in best_in_slot.items())
     in_form = _Others((forms[place], score) for place, score in best_in_slot.items())
+    in_series = _Others((member[:2], score) for member, score in best_in_series.items())
     lines = _Others((id(line.siblings), score) for line, score in best_in_line.items() if line)
     below = {line: _best(best_in_line, line.children) for line in {span.line for span in spans}}
     likely = [forms[place] for place, score in best_in_slot.items() if score > 0]
@@ -69,6 +74,7 @@ def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[n
             mean, most, (count + 1) / len(line.siblings),
             in_form.without(span.form, own)[0], lines.without(id(line.siblings), best_in_line[line])[0],
             max(near["before"]), max(near["after"]), _best(best_in_line, line.row[:8], but=line),
+            *in_series.without((line, span.series[0]), best_in_series[line, span.series[0], span.start]),
             max(near["around"]), max(near["within"]), max(near["crossing"]),
             sum(one > 0 for one in near["within"]),
             best_in_line[line.parent], _best(best_in_line, line.ancestors()), below[line],

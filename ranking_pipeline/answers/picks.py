@@ -51,7 +51,7 @@ def _with_pairs_whole(scores: dict[Span, int]) -> dict[Span, int]:
         if span.line.number and not span.start and _PAIR.fullmatch(span.text)
     }
     for span, score in list(scores.items()):
-        if (pair := pairs.get(span.line)) and span.end <= pair.end:
+        if (pair := pairs.get(span.line)) and span.key and set(span.key) <= set(pair.key):
             scores[pair] = max(scores[pair], score + 1)
     return scores
 
@@ -146,6 +146,8 @@ def _each_once(spans: list[Span], scores: dict[Span, int]) -> list[Pick]:
 def _is_variant(span: Span, earlier: Span) -> bool:
     """Whether one is a short form of the other. Names listed alike are two picks, however similar."""
     words, others = set(span.key), set(earlier.key)
+    if words < others and _PAIR.fullmatch(earlier.text):
+        return True
     listed_alike = span.line is earlier.line and span.slot[2] == earlier.slot[2]
     listed_alike |= span.form == earlier.form and span.line.style != "paragraph"
     return not listed_alike and (words <= others or others <= words)

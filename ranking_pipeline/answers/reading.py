@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.entries import DOUBTFUL_BELOW, Entry, Reading
-from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.json_entries import is_item, is_ranking, json_entries
 from ranking_pipeline.answers.json_values import JsonValue, json_values
 from ranking_pipeline.answers.model import confidence_of, shipped_model

@@ -1,9 +1,9 @@
 """Finds, generously, the spans of a line that could be a pick's name. The model chooses among them."""
 
 import re
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice, pairwise
 
 from ranking_pipeline.answers.layout import Line
@@ -24,8 +24,9 @@ BRACKET = re.compile(
     r" \((?:[^()]|\([^()]*+\))*+\)?|（[^（）]*+）?|(?<![a-zA-Z\d\]])\([^()]*+\)| \[[^\[\]]*+\]"
 )
 SEPARATOR = re.compile(
-    rf""":(?=\ |$) | ： | \ (?:--?|\||->|=>|→|·|•)(?:\ |$) | (?<!\d)–(?=\ ) | \ – | —+ | ｜
-    | (?<=\w)-\ (?=[A-Z]) | (?<=[{UNSPACED}》]) (?: : | -(?=[{UNSPACED}\ ]) )""",
+    rf"""(?=[-:：–—｜]|\ [^\w]) (?: :(?=\ |$) | ： | \ (?:--?|\||->|=>|→|·|•)(?:\ |$)
+    | (?<!\d)–(?=\ ) | \ – | —+ | ｜
+    | (?<=\w)-\ (?=[A-Z]) | (?<=[{UNSPACED}》]) (?: : | -(?=[{UNSPACED}\ ]) ) )""",
     re.X,
 )
 _ABBREVIATION = (
@@ -38,32 +39,27 @@ _CLAUSE_END = re.compile(
     | \ ?[~≈]?[$€£¥￥] | \ [\d.]++/(?:5|10)\b | (?<=[{UNSPACED}])[\ (] | [★⭐]""",
     re.X,
 )
+# A slash right after a lone letter is a part of one name, as in `A/B Studio`.
 _BETWEEN_PARTS = re.compile(
-    r",? (?:and|or|und|oder|et|ou|y|o|e|и|или|&|\+|vs\.?) |, ?| ?[/|] ?|; |[、，；／]|以及|或者|[和与或及と]"
+    r",? (?:and|or|und|oder|et|ou|y|o|e|и|или|&|\+|vs\.?) |, ?| ?\| ?|(?: |(?<!\b[A-Z]))/ ?"
+    r"|; |[、，；／]|以及|或者|[和与或及と]"
+)
+_TO_NEXT_NAME = re.compile(
+    rf"""[》”"」]?(?: ?[(（][^()（）]{{1,60}}+[)）])?(?:{_BETWEEN_PARTS.pattern})(?:the )?[《“"「]?"""
+)
+_MAY_BE_IN_SERIES = frozenset(
+    ("part", "link", "quoted", "capitals", "capitals_part", "capitals_tail", "unspaced")
 )
 QUOTED = re.compile(r"《([^《》]{1,80}+)》|[“\"„«「『【]([^“”\"«»「」『』【】]{1,80}+)[”\"“»」』】]")
 _TOKEN = re.compile(
     rf"(?:(?<!\S)\.)?[^\W{UNSPACED}](?:[^\W{UNSPACED}]|[-‑.'’&+/\\](?=[^\W{UNSPACED}]))*+[+#!°®™℠]*+|[&+]"
 )
 _JOINS_A_NAME = {
-    "of",
-    "the",
-    "de",
-    "du",
-    "la",
-    "le",
-    "del",
-    "di",
-    "da",
-    "van",
-    "von",
-    "der",
-    "am",
-    "n",
-    "&",
-    "+",
+    *("of", "the", "n", "&", "+"),
+    *("de", "du", "la", "le", "del", "di", "da", "van", "von", "der", "am"),
 }
 _MAY_JOIN_A_NAME = {"and", "for", "in", "with", "by", "on", "at", "to", "a"}
+_JOINERS = _JOINS_A_NAME | _MAY_JOIN_A_NAME
 # Chinese and Japanese have no capitals, so a name in a sentence is found between the words that surround one.
 _UNSPACED_EDGE = re.compile(
     r"""[^\w·・&.+\ -]++ | (?<=[\u3400-\u9fff])\ (?=[\u3400-\u9fff])
@@ -87,37 +83,27 @@ PLACEHOLDER = re.compile(
 _CODE = re.compile(r"(?<!\S)(?=[<=]\S|\.\./|\[/)\S++")
 # A coined word in brackets is no remark but the item's other name, under which other models may give it.
 SECOND_NAME = re.compile(r"[!-~]++ \((?=\w*?[a-z](?:[A-Z][a-z]|\.[a-z]{2}))[A-Za-z./]++\)")
+Slot = tuple[int, bool, bool]
 Found = Iterator[tuple[int, int, str]]
 
 
-@dataclass(eq=False)
 class Span:
     """A candidate. Its offsets count within its line."""
 
-    line: Line
-    start: int
-    end: int
-    origins: set[str] = field(default_factory=set)
-    segment: int = 0  # This many separators, such as a colon or a dash, come before it.
-    opens_segment: bool = False
-
-    @cached_property
-    def text(self) -> str:
-        return self.line.text[self.start : self.end]
-
-    @cached_property
-    def key(self) -> tuple[str, ...]:
-        return key_of(self.text)
-
-    @cached_property
-    def slot(self) -> tuple[int, bool, bool]:
-        """Where it stands in its line. The picks of one list mostly share a slot."""
-        return min(self.segment, 2), self.opens_segment, not self.origins.isdisjoint(("bold", "link"))
-
-    @cached_property
-    def form(self) -> tuple[object, ...]:
-        """Its slot and its sort of line, which the picks of one answer share across its sections."""
-        return self.line.style, self.line.depth, self.line.column, self.line.number is None, self.slot
+    def __init__(
+        self, line: Line, start: int, end: int, origins: frozenset[str], segment: int, opens_segment: bool
+    ) -> None:
+        self.line, self.start, self.end, self.origins = line, start, end, origins
+        self.text = line.text[start:end]
+        self.key = key_of(self.text)
+        # This many separators, such as a colon or a dash, come before it.
+        self.segment, self.opens_segment = segment, opens_segment
+        # The slot is where it stands in its line. The picks of one list mostly share a slot.
+        self.slot: Slot = min(segment, 2), opens_segment, "bold" in origins or "link" in origins
+        # The form adds its sort of line. The picks of one answer share it across sections.
+        self.form = line.style, line.depth, line.column, line.number is None, self.slot
+        # This is where the names that are listed in one breath with it, as in "A, B or C", start and end.
+        self.series = start, end
 
 
 def spans_of(line: Line) -> list[Span]:
@@ -131,20 +117,36 @@ def spans_of(line: Line) -> list[Span]:
         for code in _CODE.finditer(text)
         for n in range(code.start() + 1, code.start() + len(code[0].rstrip(":,.")))
     }
-    spans: dict[tuple[int, int], Span] = {}
+    origins: dict[tuple[int, int], set[str]] = defaultdict(set)
     for left, right, origin in _found(line, segments):
-        start, end = trimmed(text, left, right)
+        origins[trimmed(text, left, right)].add(origin)
+    starts = [trimmed(text, *segment)[0] for segment in segments]
+    spans = []
+    for start, end in sorted(origins, key=lambda at: (at[0], -at[1])):
         name = text[start:end]
         is_sound = (
-            0 < len(name) <= MAX_NAME_CHARS and _HAS_LETTER.search(name) and not PLACEHOLDER.fullmatch(name)
+            len(name) <= MAX_NAME_CHARS and _HAS_LETTER.search(name) and not PLACEHOLDER.fullmatch(name)
         )
         if is_sound and start not in within_code and end not in within_code:
-            spans.setdefault((start, end), Span(line, start, end)).origins.add(origin)
-    starts = [trimmed(text, *segment)[0] for segment in segments]
-    for span in spans.values():
-        span.segment = max(sum(start <= span.start for start in starts) - 1, 0)
-        span.opens_segment = text[starts[span.segment] : span.start][:9] in ("", "The ", "《", '"', "“", "「")
-    return [spans[place] for place in sorted(spans, key=lambda place: (place[0], -place[1]))]
+            segment = max(bisect_right(starts, start) - 1, 0)
+            opens = text[starts[segment] : start][:9] in ("", "The ", "《", '"', "“", "「")
+            spans.append(Span(line, start, end, frozenset(origins[start, end]), segment, opens))
+    return _with_series(text, spans)
+
+
+def _with_series(text: str, spans: list[Span]) -> list[Span]:
+    names = [span for span in spans if not span.origins.isdisjoint(_MAY_BE_IN_SERIES)]
+    following = {span: joint.end() for span in spans if (joint := _TO_NEXT_NAME.match(text, span.end))}
+    starts: dict[int, int] = {}
+    ends: dict[int, int] = {}
+    for span in names:
+        if span in following:
+            starts.setdefault(following[span], starts.get(span.start, span.start))
+    for span in reversed(names):
+        ends[span.start] = max(ends.get(span.start, 0), ends.get(following.get(span, -1), span.end))
+    for span in spans:
+        span.series = starts.get(span.start, span.start), ends.get(following.get(span, -1), span.end)
+    return spans
 
 
 def is_second_name(span: Span) -> bool:
@@ -163,6 +165,8 @@ def segments_of(text: str, start: int, end: int) -> list[tuple[int, int]]:
 def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
     """Without the punctuation, emoji and quotation marks around it."""
     piece = text[start:end]
+    if piece[:1].isalnum() and piece[-1:].isalnum():
+        return start, end
     left, right = (len(edge[0]) if (edge := _EDGES.match(side)) else 0 for side in (piece, piece[::-1]))
     piece = piece[left : len(piece) - right]
     if piece.endswith(".") and not _ENDS_IN_ABBREVIATION.search(piece[-6:]):
@@ -233,21 +237,19 @@ def _capitalised_runs(text: str) -> Found:
     run: list[re.Match[str]] = []
     for token in _TOKEN.finditer(text):
         word = token[0]
-        gap = text[run[-1].end() : token.start()] if run else " "
-        joins = gap == " " or (gap == ". " and re.fullmatch(_ABBREVIATION, run[-1][0] + "."))
-        if run and (not joins or len(run) > 14):
+        if run:
+            gap = text[run[-1].end() : token.start()]
+            joins = gap == " " or (gap == ". " and re.fullmatch(_ABBREVIATION, run[-1][0] + "."))
+            if joins and len(run) <= 14 and (word in _JOINERS or word[0].isdigit() or _is_capitalised(word)):
+                run.append(token)
+                continue
             yield from _runs_within(text, run)
-            run = []
-        if _is_capitalised(word) or (run and (word[0].isdigit() or word in _JOINS_A_NAME | _MAY_JOIN_A_NAME)):
-            run.append(token)
-        elif run:
-            yield from _runs_within(text, run)
-            run = []
+        run = [token] if _is_capitalised(word) else []
     yield from _runs_within(text, run)
 
 
 def _is_capitalised(word: str) -> bool:
-    return word != word.lower() or bool(re.search(r"[a-z]{2}\.[a-z]{2}", word))
+    return word != word.lower() or ("." in word and bool(re.search(r"[a-z]{2}\.[a-z]{2}", word)))
 
 
 def _runs_within(text: str, run: list[re.Match[str]]) -> Found:
@@ -259,27 +261,19 @@ def _runs_within(text: str, run: list[re.Match[str]]) -> Found:
         else:
             pieces[-1].append(token)
     for origin, tokens in [("capitals", run), *(("capitals_part", piece) for piece in pieces if pieces[1:])]:
-        named = [token for token in tokens if not (token[0] in _JOINS_A_NAME or token[0] in _MAY_JOIN_A_NAME)]
+        named = [token for token in tokens if token[0] not in _JOINERS]
         if not named or not any(_is_capitalised(token[0]) for token in named):
             continue
         start, end = named[0].start(), named[-1].end()
         end -= 2 * text.endswith(("'s", "’s"), 0, end) * text[end + 1 : end + 2].islower() * (len(named) > 1)
         end += text.startswith(".", end) and bool(_ENDS_IN_ABBREVIATION.search(named[-1][0] + "."))
         # The first word of a sentence has its capital anyway.
-        opens_sentence = start == 0 or text[max(start - 2, 0) : start] in (
-            ". ",
-            ": ",
-            "! ",
-            "? ",
-            "— ",
-            "– ",
-            "- ",
-        )
+        opens_sentence = start == 0 or text.endswith((". ", ": ", "! ", "? ", "— ", "– ", "- "), 0, start)
         if not (opens_sentence and len(named) == 1 and _is_everyday(text, start, end)):
             yield start, end, origin
         if opens_sentence and len(named) > 1 and _is_everyday(text, start, named[0].end()):
             yield named[1].start(), end, "capitals_tail"
-        if "/" in text[start:end]:
+        if "/" in text[start:end] and _BETWEEN_PARTS.search(text, start, end):
             for part in re.finditer("[^/]{2,}+", text[start:end]):
                 yield start + part.start(), start + part.end(), "part"
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.entries import Entry
-from ranking_pipeline.answers.features import Candidates
 from ranking_pipeline.answers.layout import PARAGRAPH, Line
 from ranking_pipeline.answers.model import confidence_of
 from ranking_pipeline.answers.picks import Pick, picks_among

@@ -1,12 +1,13 @@
-"""A line's words, how common each is, and the cues among them that `cues.toml` lists."""
+"""A text's words, how common each is, and the cues among them that `cues.toml` lists."""
 
 import re
 import tomllib
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from importlib import resources
+from typing import NamedTuple
 
 from ranking_pipeline.core.word_frequency import zipf
 
@@ -15,24 +16,20 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{UNSPACED}]++|[^\W_{UNSPACED}]++(?:'[a-z]{{1,2}}\b)?|[^\w\s]")
 _KEY_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]++[+#]*+")
 _LONGEST_UNSPACED_WORD = 4
-_STOPS = frozenset(".!?;。！？；")
-_NO_CUES: frozenset[str] = frozenset()
+_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "able", "ness", "ment")
+NO_CUES: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class Words:
-    """A text's words and punctuation marks in lower case, as parallel lists."""
+class Word(NamedTuple):
+    """A word or a punctuation mark in lower case, with the cues that begin at it."""
 
-    starts: list[int]
-    words: list[str]
-    frequencies: list[float]
-    cues: list[frozenset[str]]
-    stops: list[int]  # These are the indices of the marks that end a sentence.
-
-    def cues_between(self, first: int = 0, last: int | None = None) -> frozenset[str]:
-        return _NO_CUES.union(*self.cues[first:last])
+    text: str
+    frequency: float
+    capitalised: bool
+    cues: frozenset[str]
 
 
+@lru_cache(maxsize=4096)
 def key_of(name: str) -> tuple[str, ...]:
     """What two mentions of one name have in common."""
     words = _KEY_WORD.findall(unicodedata.normalize("NFKC", name).casefold())
@@ -49,37 +46,45 @@ def language_of(text: str) -> str:
     return max(markers, key=lambda language: sum(counts[word] for word in markers[language]))
 
 
-def words_of(text: str, language: str = "en") -> Words:
+def words_of(text: str, language: str = "en") -> dict[int, Word]:
+    """Each word by where it starts."""
     # Only İ has a lower case of another length, which would shift the offsets.
-    text = text.replace("İ", "I").replace("’", "'").lower()
-    starts, words, frequencies = [], [], []
-    for found in _WORD.finditer(text):
-        if "\u3040" <= found[0][0] <= "\u9fff":
-            start = found.start()
-            while start < found.end():
-                word, frequency = _longest_word(
-                    text[start : min(found.end(), start + _LONGEST_UNSPACED_WORD)], language
-                )
-                starts.append(start)
-                words.append(word)
-                frequencies.append(frequency)
-                start += len(word)
-        else:
-            starts.append(found.start())
-            words.append(found[0])
-            english = zipf(found[0])
-            frequencies.append(
-                english if language == "en" else max(english, zipf(found[0], language, "small"))
-            )
-    phrases, cues = _phrases_by_opening(), [_NO_CUES] * len(words)
-    for n, word in enumerate(words):
-        if listed := phrases.get(word) or (word > "\u3040" and phrases.get(word[0])):
-            cues[n] = frozenset([cue for phrase, cue in listed if text.startswith(phrase, starts[n])])
-    return Words(starts, words, frequencies, cues, [n for n, word in enumerate(words) if word in _STOPS])
+    lower = text.replace("İ", "I").replace("’", "'").lower()
+    phrases, words = _phrases_by_opening(), {}
+    for start, word, frequency in _split(lower, language):
+        cues = NO_CUES
+        if listed := phrases.get(word[0] if word >= "\u3040" else word):
+            cues = frozenset([cue for phrase, cue in listed if lower.startswith(phrase, start)])
+        words[start] = Word(word, frequency, text[start].isupper(), cues)
+    return words
+
+
+def usage_of(word: str) -> tuple[float, float]:
+    """How usual its possessive is in English, and how usual its other forms are, each from 0 to 1.
+
+    Names own things, and ordinary words take endings.
+    """
+    own = zipf(word)
+    if not own or len(word) < 3:
+        return 0, 0
+    stems = [
+        word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending) and word[len(ending) + 2 :]
+    ]
+    forms = [*stems, *(word + ending for ending in _ENDINGS)]
+    owning, inflected = zipf(word + "'s"), max(map(zipf, forms))
+    return _likeness(owning, own), _likeness(inflected, own)
+
+
+def _likeness(frequency: float, usual: float) -> float:
+    return min(max(1 + (frequency - usual) / 3, 0), 1) if frequency else 0
+
+
+def cues_in(words: Iterable[Word]) -> frozenset[str]:
+    return NO_CUES.union(*[word.cues for word in words])
 
 
 def has_cue(text: str, cue: str) -> bool:
-    return cue in words_of(text).cues_between()
+    return cue in cues_in(words_of(text).values())
 
 
 @cache
@@ -93,11 +98,20 @@ def word_lists() -> dict[str, dict[str, list[str]]]:
     }
 
 
-def _longest_word(text: str, language: str) -> tuple[str, float]:
-    for length in range(len(text), 0, -1):
-        if frequency := zipf(text[:length], "ja" if language == "ja" else "zh", "small"):
-            return text[:length], frequency
-    return text[0], 0.0
+def _split(text: str, language: str) -> Iterator[tuple[int, str, float]]:
+    """Unspaced text is cut into the longest words that are known."""
+    for found in _WORD.finditer(text):
+        start, word = found.start(), found[0]
+        if not "\u3040" <= word[0] <= "\u9fff":
+            english = zipf(word)
+            yield start, word, english if language == "en" else max(english, zipf(word, language, "small"))
+            continue
+        while start < found.end():
+            for end in range(min(found.end(), start + _LONGEST_UNSPACED_WORD), start, -1):
+                if frequency := zipf(text[start:end], "ja" if language == "ja" else "zh", "small"):
+                    break
+            yield start, text[start:end], frequency
+            start = end
 
 
 @cache
@@ -106,6 +120,6 @@ def _phrases_by_opening() -> dict[str, list[tuple[str, str]]]:
     for cue, listed in word_lists()["cues"].items():
         for phrase in listed:
             # Where an unspaced word ends is a guess, so such a phrase is filed under its first character.
-            opening = phrase[0] if "\u3040" <= phrase[0] <= "\u9fff" else _WORD.findall(phrase)[0]
+            opening = phrase[0] if phrase >= "\u3040" else _WORD.findall(phrase)[0]
             phrases.setdefault(opening, []).append((phrase, cue))
     return phrases

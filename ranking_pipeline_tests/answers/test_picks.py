@@ -136,3 +136,13 @@ def test_an_explanation_agrees_with_the_reading_and_gives_reasons():
 
 def test_a_numbered_pair_with_no_spaces_is_one_entry_at_its_rank():
     assert names("1. Rust\n2. C/C++\n3. Go") == ["Rust", "C/C++", "Go"]
+
+
+def test_a_slash_after_a_lone_letter_divides_no_name():
+    text = "Good agencies:\n- K/VO (Leeds) — strong at design\n- Tilbex — strong at video\n- Quorna — cheap"
+    assert names(text) == ["K/VO", "Tilbex", "Quorna"]
+
+
+def test_the_parts_of_a_pair_are_not_picked_again():
+    text = "1. **Rust**: safe\n2. **Erlang/Elixir**: Erlang and Elixir suit this.\n3. **Go**: simple"
+    assert names(text) == ["Rust", "Erlang/Elixir", "Go"]

@@ -20,9 +20,7 @@ def answers_in(name):
     ("name", "kind", "asked_for"),
     [
         ("advice", "tip", 5),
-        pytest.param(
-            "science-fiction-zh", "brand", 10, marks=pytest.mark.xfail(reason="one of 140 is missed")
-        ),
+        ("science-fiction-zh", "brand", 10),
     ],
 )
 def test_each_answer_gives_as_many_entries_as_were_asked_for(name, kind, asked_for):
@@ -41,7 +39,7 @@ def test_free_form_answers_give_bare_names(name):
         assert not [name for name in names if re.search(r"\*\*|\]\(|^(Best|Price|Pros|Why|Here)\b|\?$", name)]
 
 
-def test_small_cases_of_known_faults_are_read_rightly_but_for_two():
+def test_small_cases_of_known_faults_are_read_rightly():
     lines = (SHARED_DATA / "natural" / "cases.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [case for case in map(json.loads, lines) if "text" in case]
     wrong = [
@@ -49,4 +47,4 @@ def test_small_cases_of_known_faults_are_read_rightly_but_for_two():
         for case in cases
         if [entry.name for entry in parse_answer(case["text"], kind=case["kind"])] != case["expected"]
     ]
-    assert wrong == ["category or label taken as the name", "title cut or list missed"]
+    assert wrong == []

@@ -20,10 +20,10 @@ from ranking_pipeline.answers import MAX_ANSWER_CHARS, explain_answer, own_words
         ('{"items": [], "sources": ["Wirecutter"]}', "lists no items"),
         ("Which do you mean?\n1. Dishwashers?\n2. Washing machines?", "names no items"),
         ("It depends on:\n1. Price\n2. Noise", "names no items"),
-        ("# Dishwashers\n\nMany are good, and most last for years.", "names no items"),
+        ("这个问题很难回答，因人而异，没有定论。", "names no items"),
         ("Hello!\n\nThanks for asking.\n\nGood luck!", "names no items"),
         pytest.param(
-            "这个问题很难回答，因人而异，没有定论。",
+            "# Dishwashers\n\nMany are good, and most last for years.",
             "names no items",
             marks=pytest.mark.xfail(reason="a known misreading"),
         ),

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from importlib import resources
 
-from ranking_pipeline.answers.features import Candidates
+from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.model import column_names, model_from
 from ranking_pipeline_tests.shared_data import SHARED_DATA, needs_real_data
 from training import fitting
@@ -22,7 +22,7 @@ def test_the_weights_were_trained_on_the_columns_that_the_code_gives():
 
 @needs_real_data
 def test_the_weights_hold_single_words_and_no_picks_name():
-    words = {term.partition("=")[2] for zone in WEIGHTS["terms"].values() for term in zone if "=" in term}
+    words = set(WEIGHTS["words"])
     assert len(words) > 100
     assert not [word for word in words if " " in word]
     assert not words & {name.lower() for example in real_examples(SHARED_DATA) for name in example.picks}
