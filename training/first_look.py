@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from ranking_pipeline.answers.candidates import Candidates
 from ranking_pipeline.answers.windows import UNIT, WINDOWS, traits_of
-from ranking_pipeline.answers.words import Word, key_of
+from ranking_pipeline.answers.words import Token, key_of
 from training.examples import Example
 
 # A word gets weights of its own only if the answers on this many topics use it.
@@ -26,7 +26,7 @@ class FirstLook:
     """Holds all spans as sparse rows, so that weights can be fitted to any part of them."""
 
     def __init__(self, answers: Sequence[tuple[Example, Candidates]]) -> None:
-        met: dict[Word, int] = defaultdict(lambda: len(met))
+        met: dict[Token, int] = defaultdict(lambda: len(met))
         terms: dict[str, int] = defaultdict(lambda: len(terms))
         words = [np.array([met[word] for word in found.words.all]) for _, found in answers]
         width = len(met) * len(WINDOWS)

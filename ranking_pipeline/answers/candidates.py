@@ -8,7 +8,7 @@ from ranking_pipeline.answers.markup import plain_text
 from ranking_pipeline.answers.spans import Slot, Span, spans_of
 from ranking_pipeline.answers.windows import (
     KINDS,
-    AnswerWords,
+    WordsInOrder,
     traits_of,
     windows_of,
 )
@@ -26,7 +26,7 @@ class Candidates:
         self.lines = lines = lines_of(plain)
         self.spans = spans = [span for line in lines for span in spans_of(line)]
         self.language = language_of(plain.text)
-        self.words = AnswerWords(lines, self.language)
+        self.words = WordsInOrder(lines, self.language)
         self.traits = traits_of(self.words.all)
         self.windows = windows_of(self.words, spans, self.kind)
         self.terms = [self._terms(*one) for one in zip(spans, self.windows[:, 0].tolist(), strict=True)]

@@ -113,7 +113,7 @@ def hopeful_rows(parts: Scores) -> list[int]:
 
 
 def by_zone(parts: Scores) -> Scores:
-    return (parts @ _IN_PART[:, : len(ZONES)]).astype(np.int64)
+    return np.array(parts @ _IN_PART[:, : len(ZONES)], np.int64)
 
 
 def own_columns(candidates: Candidates, parts: Scores) -> Table:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ranking_pipeline.answers.layout import ITEM, PARAGRAPH, Line
 from ranking_pipeline.answers.spans import Span
-from ranking_pipeline.answers.words import NO_CUES, Word, usage_of, word_lists, words_of
+from ranking_pipeline.answers.words import NO_CUES, Token, usage_of, word_lists, words_of
 
 KINDS = (None, "brand", "product", "place", "tip")
 # The first part of a window's name says to an editor what it is about.
@@ -24,14 +24,14 @@ WINDOWS = (
 UNIT = 100
 _NEAR, _FAR = 4, 14
 _STOPS = frozenset(".!?;。！？；")
-_LINE_BREAK = Word("\n", 0, False, NO_CUES)
+_LINE_BREAK = Token("\n", 0, False, NO_CUES)
 _NOTHING = (0, 0)
 Table = NDArray[np.float64]
 Counts = NDArray[np.int64]
 Range = tuple[int, int]
 
 
-class AnswerWords:
+class WordsInOrder:
     """All the words of an answer in one list, with a line break before and after each line."""
 
     def __init__(self, lines: Sequence[Line], language: str) -> None:
@@ -44,14 +44,14 @@ class AnswerWords:
             self._starts += [*words, 0]
         self.texts = [word.text for word in self.all]
 
-    def of(self, line: Line) -> list[Word]:
+    def of(self, line: Line) -> list[Token]:
         return self.all[slice(*self.ranges[line])]
 
     def index(self, line: Line, offset: int) -> int:
         return bisect_left(self._starts, offset, *self.ranges[line])
 
 
-def windows_of(words: AnswerWords, spans: Sequence[Span], kind: str | None) -> Counts:
+def windows_of(words: WordsInOrder, spans: Sequence[Span], kind: str | None) -> Counts:
     """For each span and each of WINDOWS, the index of its first word and the one after its last.
 
     Names that are listed in one breath share the words before the first of them and after the last.
@@ -93,7 +93,7 @@ def lines_below(line: Line) -> list[Line]:
     return [one for one in line.row[line.column + 1 : line.column + 6] or line.children[:4] if one.text]
 
 
-def _around_line(words: AnswerWords, lines: list[Line], line: Line) -> list[int]:
+def _around_line(words: WordsInOrder, lines: list[Line], line: Line) -> list[int]:
     """The line's own range, and then those of the windows from `heading.all` on."""
 
     def head(some: list[Line], most: int) -> Range:
@@ -116,13 +116,13 @@ def _around_line(words: AnswerWords, lines: list[Line], line: Line) -> list[int]
     ]  # fmt: skip
 
 
-def traits_of(words: Sequence[Word]) -> Counts:
+def traits_of(words: Sequence[Token]) -> Counts:
     """One row for each word: its cues, how it is written, how rare it is and how it is used."""
     return np.array(list(map(_traits, words)), np.int64)
 
 
 @lru_cache(maxsize=20_000)
-def _traits(word: Word) -> NDArray[np.int8]:
+def _traits(word: Token) -> NDArray[np.int8]:
     flags = [cue in word.cues for cue in word_lists()["cues"]]
     flags += [word.capitalised, word.text[0].isdigit(), word.text.isalpha()]
     rarity = max(5 - word.frequency, 0) / 5 * word.text.isalpha()

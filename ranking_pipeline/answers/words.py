@@ -20,7 +20,7 @@ _ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "able", "ness", "ment")
 NO_CUES: frozenset[str] = frozenset()
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     """A word or a punctuation mark in lower case, with the cues that begin at it."""
 
     text: str
@@ -46,7 +46,7 @@ def language_of(text: str) -> str:
     return max(markers, key=lambda language: sum(counts[word] for word in markers[language]))
 
 
-def words_of(text: str, language: str = "en") -> dict[int, Word]:
+def words_of(text: str, language: str = "en") -> dict[int, Token]:
     """Each word by where it starts."""
     # Only İ has a lower case of another length, which would shift the offsets.
     lower = text.replace("İ", "I").replace("’", "'").lower()
@@ -55,7 +55,7 @@ def words_of(text: str, language: str = "en") -> dict[int, Word]:
         cues = NO_CUES
         if listed := phrases.get(word[0] if word >= "\u3040" else word):
             cues = frozenset([cue for phrase, cue in listed if lower.startswith(phrase, start)])
-        words[start] = Word(word, frequency, text[start].isupper(), cues)
+        words[start] = Token(word, frequency, text[start].isupper(), cues)
     return words
 
 
@@ -79,7 +79,7 @@ def _likeness(frequency: float, usual: float) -> float:
     return min(max(1 + (frequency - usual) / 3, 0), 1) if frequency else 0
 
 
-def cues_in(words: Iterable[Word]) -> frozenset[str]:
+def cues_in(words: Iterable[Token]) -> frozenset[str]:
     return NO_CUES.union(*[word.cues for word in words])
 
 
