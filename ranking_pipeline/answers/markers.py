@@ -29,10 +29,10 @@ ORNAMENT = re.compile(
     "[\U0001f000-\U0001faff\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\ufe0f\u200d ]*+"
 )
 _RUN_ON_MARKER = re.compile(
-    rf"""(?<![\dA-Za-z$.\#-])
+    rf"""(?![A-Za-z\ ]) (?: (?<![\dA-Za-z$.\#-])
     (?: [(（]?\d{{1,2}}[.、)）](?!\d{{1,2}}(?!\d))
     | 第(?:\d{{1,2}}|{HAN_NUMBER})[名位] | (?:{HAN_NUMBER})、 | [①-⑳] )
-    | (?<=[a-z]\.)\d{{1,2}}\.\ """,
+    | (?<=[a-z]\.)\d{{1,2}}\.\ )""",
     re.X,
 )
 

@@ -15,13 +15,14 @@ _LINK_TARGET = rf"(?:{_ADDRESS}|\[\d{{1,3}}\])"
 _LINK_TEXT = r"(?:[^\[\]\n]|\[[^\[\]\n]{0,60}\]){1,300}+"
 LINK = re.compile(rf"\[(?P<shown>{_LINK_TEXT})\]{_ADDRESS}")
 URL = re.compile(r"<?https?://[!#-'*-;=?-Z_a-z~]++>?")
+_BARE_URL = re.compile(r'(?<!["=])' + URL.pattern)
 # The markers by which an answer cites its sources, and links that do no more than that.
 CITATION = re.compile(
-    rf"""\ ?\((?:\[{_LINK_TEXT}\]{_LINK_TARGET}[,;\ ]{{0,2}}){{1,9}}+\) | !\[{_LINK_TEXT}\]{_ADDRESS}
+    rf"""(?=[!(<\[【¹²³⁰⁴-⁹-]|\ \() (?: \ ?\((?:\[{_LINK_TEXT}\]{_LINK_TARGET}[,;\ ]{{0,2}}){{1,9}}+\) | !\[{_LINK_TEXT}\]{_ADDRESS}
     | ^\[\^?\w{{1,20}}\]:\ .*+ | <sup>.{{0,80}}?</sup> | 【\d[^【】\n]{{0,40}}】
     | \[\[?\^?(?:(?:web|source|citation|ref|doc)[:_\ ]?)?\d{{1,3}}(?:[,，–-]\ ?\d{{1,3}}){{0,9}}\^?\]\]?
       (?:{_ADDRESS})?
-    | (?<!\bm)(?<!ft)[¹²³⁰⁴-⁹]++(?:[,˒][¹²³⁰⁴-⁹]++)*+ | (?:-\n\d{{1,3}}\n(?=[-\t\n。，；]|$))++""",
+    | (?<!\bm)(?<!ft)[¹²³⁰⁴-⁹]++(?:[,˒][¹²³⁰⁴-⁹]++)*+ | (?:-\n\d{{1,3}}\n(?=[-\t\n。，；]|$))++ )""",
     re.X | re.M | re.I,
 )
 _FENCED = re.compile(
@@ -72,7 +73,7 @@ def plain_text(shown: str) -> PlainText:
     for kind, pattern in _MARKS:
         marks += (Mark(*found.span("shown"), kind) for found in pattern.finditer(text))
         text = hide(pattern, text)
-    text = hide(_LEFT_OVER, re.sub(r"(?<![\"=])" + URL.pattern, lambda url: HIDDEN * len(url[0]), text))
+    text = hide(_LEFT_OVER, hide(_BARE_URL, text))
     offsets = offsets_of(text)
     return PlainText(
         re.sub("[\xa0\u2002-\u200a\u202f\u3000]", " ", text.replace(HIDDEN, "")),

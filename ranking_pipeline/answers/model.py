@@ -7,7 +7,7 @@ them up alike.
 import json
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
 
@@ -56,7 +56,7 @@ class Forest:
 
     def scores(self, table: Table) -> Scores:
         chunks = [table[start : start + _ROWS_AT_ONCE] for start in range(0, len(table), _ROWS_AT_ONCE)]
-        sums = (self.values[self._walk(chunk)[-1]].sum(axis=1) for chunk in chunks)
+        sums = (self.values.take(self._walk(chunk)[-1]).sum(axis=1) for chunk in chunks)
         return np.concatenate([np.zeros(0, np.int64), *sums])
 
     def effects(self, row: Table) -> Table:
@@ -126,6 +126,7 @@ def column_names(candidates: Candidates) -> list[str]:
     return [*numbers_of(candidates, [0])[0], *(f"{part}.score" for part in _PARTS), *NEIGHBOUR_NAMES]
 
 
+@lru_cache(maxsize=20_000)
 def confidence_of(score: int) -> float:
     return round(1 / (1 + math.exp(-score / 1000)), 3)
 

@@ -57,7 +57,7 @@ def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[n
     in_form = _Others((forms[place], score) for place, score in best_in_slot.items())
     in_series = _Others((member[:2], score) for member, score in best_in_series.items())
     lines = _Others((id(line.siblings), score) for line, score in best_in_line.items() if line)
-    below = {line: _best(best_in_line, line.children) for line in {span.line for span in spans}}
+    around = {line: _around(line, best_in_line) for line in {span.line for span in spans}}
     likely = [forms[place] for place, score in best_in_slot.items() if score > 0]
     likely_in_form = Counter(likely)
     best, likely_before = max(scores, default=NONE), set[Line]()
@@ -73,11 +73,11 @@ def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[n
             scores[n],
             mean, most, (count + 1) / len(line.siblings),
             in_form.without(span.form, own)[0], lines.without(id(line.siblings), best_in_line[line])[0],
-            max(near["before"]), max(near["after"]), _best(best_in_line, line.row[:8], but=line),
+            max(near["before"]), max(near["after"]), around[line][0],
             *in_series.without((line, span.series[0]), best_in_series[line, span.series[0], span.start]),
             max(near["around"]), max(near["within"]), max(near["crossing"]),
             sum(one > 0 for one in near["within"]),
-            best_in_line[line.parent], _best(best_in_line, line.ancestors()), below[line],
+            *around[line][1:],
             next((scores[m] for m in by_key[span.key] if m != n), NONE),
             _best(scores, longer), _best(scores, shorter),
             *((-1, -1, -1) if variant is None else _kinship(span, spans[variant], variant < n)),
@@ -89,8 +89,14 @@ def neighbour_numbers(spans: Sequence[Span], scores: Sequence[int]) -> NDArray[n
     return np.array(rows, dtype=np.float64).reshape(len(spans), len(NEIGHBOUR_NAMES))
 
 
-def _best(scores: Any, keys: Iterable[Hashable], but: Hashable = None) -> int:
-    return max([scores[key] for key in keys if key is not but], default=NONE)
+def _around(line: Line, best: dict[Line | None, int]) -> tuple[int, int, int, int]:
+    """The best score in the rest of a line's row, in its heading, in all above it, and below it."""
+    beside = _best(best, [cell for cell in line.row[:8] if cell is not line])
+    return beside, best[line.parent], _best(best, line.ancestors()), _best(best, line.children)
+
+
+def _best(scores: Any, keys: Sequence[Hashable]) -> int:
+    return max([scores[key] for key in keys]) if keys else NONE
 
 
 def _kinship(span: Span, variant: Span, is_earlier: bool) -> tuple[bool, bool, bool]:
@@ -114,7 +120,7 @@ class _Others:
 
 
 def _clipped(score: int) -> int:
-    return max(-_CLIP, min(score, _CLIP))
+    return -_CLIP if score < -_CLIP else _CLIP if score > _CLIP else score
 
 
 def _nearby(spans: Sequence[Span], n: int) -> Iterator[int]:

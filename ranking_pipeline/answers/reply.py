@@ -5,6 +5,7 @@ Text is hidden by writing `HIDDEN` over it, so that everything else keeps its of
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 MAX_ANSWER_CHARS = 100_000
 MAX_DEPTH = 20
@@ -64,7 +65,7 @@ def visible_text(reply: str) -> str:
 
 def offsets_of(shown: str) -> list[int]:
     """Where each character that is not hidden stands."""
-    return [offset for offset, character in enumerate(shown) if character != HIDDEN]
+    return list(chain.from_iterable(range(*run.span()) for run in re.finditer("[^\0]++", shown)))
 
 
 def one_line(text: str) -> str:

@@ -17,6 +17,7 @@ ORIGINS = (
 MAX_NAME_CHARS = 160
 # A name that opens a line or follows its label stands within this many characters.
 _HEAD_CHARS = 320
+_PART_CHARS = 40
 # A word of this Zipf frequency is no name by itself at the start of a sentence.
 _EVERYDAY = 4.7
 
@@ -33,7 +34,7 @@ _ABBREVIATION = (
     r"\b(?:[A-Z]|Inc|Co|Ltd|Corp|Bros|[JSDM]r|Mrs|Ms|St|Mt|No|Vol|vs|[Ss]q|[FfQqPp]t|[Cc]u|[Oo]z|lbs?|e\.g)\."
 )
 _ENDS_IN_ABBREVIATION = re.compile(rf"(?:{_ABBREVIATION}|\.\.)$(?<!\b[A-Z]\.)|\b[A-Z]\.[A-Z]\.$")
-FULL_STOP = re.compile(rf"{_ABBREVIATION}|(?P<stop>\.(?= |$)|[!?](?= [A-Z])|[。；！？]|; )")
+FULL_STOP = re.compile(rf"\b(?=\w{{1,4}}+\.){_ABBREVIATION}|(?P<stop>\.(?= |$)|[!?](?= [A-Z])|[。；！？]|; )")
 _CLAUSE_END = re.compile(
     rf""",\  | ， | \ (?:by|with|at|from|in|for|is|are|has|because|which|von|de|par|like)[ ]
     | \ ?[~≈]?[$€£¥￥] | \ [\d.]++/(?:5|10)\b | (?<=[{UNSPACED}])[\ (] | [★⭐]""",
@@ -177,7 +178,9 @@ def trimmed(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _without_brackets(text: str, start: int, end: int) -> str:
-    return BRACKET.sub(lambda bracket: "\0" * len(bracket[0]), text[start:end])
+    piece = text[start:end]
+    has_bracket = "(" in piece or "（" in piece or "[" in piece
+    return BRACKET.sub(lambda bracket: "\0" * len(bracket[0]), piece) if has_bracket else piece
 
 
 def _found(line: Line, segments: list[tuple[int, int]]) -> Found:
@@ -224,13 +227,23 @@ def _readings(text: str, start: int, end: int, origin: str) -> Found:
             " " in before and before.rpartition(" ")[2].islower() and clause[0] != ", "
         ):
             yield start, start + len(before), "clause"
-    cuts = list(_BETWEEN_PARTS.finditer(name))
-    parts = list(
-        zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(name)], strict=True)
-    )
-    if cuts and all(name.count(" ", left, right) < 5 and right - left < 40 for left, right in parts):
-        for left, right in parts:
-            yield start + left, start + left + len(name[left:right].rstrip("\0")), "part"
+    for left, right in _short_parts(name):
+        yield start + left, start + left + len(name[left:right].rstrip("\0")), "part"
+
+
+def _short_parts(text: str) -> list[tuple[int, int]]:
+    """The parts of "A, B or C". There are none if one of them is too long for a name."""
+    parts, left = [], 0
+    while True:
+        # A cut is never longer than ten characters, so the rest of the text need not be searched.
+        cut = _BETWEEN_PARTS.search(text, left, left + _PART_CHARS + 10)
+        right = cut.start() if cut else len(text)
+        if right - left >= _PART_CHARS or text.count(" ", left, right) > 4 or not (cut or parts):
+            return []
+        parts.append((left, right))
+        if not cut:
+            return parts
+        left = cut.end()
 
 
 def _capitalised_runs(text: str) -> Found:

@@ -50,13 +50,24 @@ def words_of(text: str, language: str = "en") -> dict[int, Token]:
     """Each word by where it starts."""
     # Only İ has a lower case of another length, which would shift the offsets.
     lower = text.replace("İ", "I").replace("’", "'").lower()
-    phrases, words = _phrases_by_opening(), {}
-    for start, word, frequency in _split(lower, language):
-        cues = NO_CUES
-        if listed := phrases.get(word[0] if word >= "\u3040" else word):
-            cues = frozenset([cue for phrase, cue in listed if lower.startswith(phrase, start)])
-        words[start] = Token(word, frequency, text[start].isupper(), cues)
+    words = {}
+    for start, written in _split(lower, language):
+        word, phrases = _token(written, text[start].isupper(), language)
+        if cues := phrases and [cue for phrase, cue in phrases if lower.startswith(phrase, start)]:
+            word = Token(word.text, word.frequency, word.capitalised, frozenset(cues))
+        words[start] = word
     return words
+
+
+@lru_cache(maxsize=20_000)
+def _token(word: str, capitalised: bool, language: str) -> tuple[Token, list[tuple[str, str]]]:
+    """The word without cues, and the phrases that may begin at it, each with its cue."""
+    if _is_unspaced(word):
+        frequency = _unspaced_frequency(word, language)
+    else:
+        frequency = zipf(word) if language == "en" else max(zipf(word), zipf(word, language, "small"))
+    phrases = _phrases_by_opening().get(word[0] if word >= "\u3040" else word, [])
+    return Token(word, frequency, capitalised, NO_CUES), phrases
 
 
 def usage_of(word: str) -> tuple[float, float]:
@@ -98,20 +109,27 @@ def word_lists() -> dict[str, dict[str, list[str]]]:
     }
 
 
-def _split(text: str, language: str) -> Iterator[tuple[int, str, float]]:
+def _split(text: str, language: str) -> Iterator[tuple[int, str]]:
     """Unspaced text is cut into the longest words that are known."""
     for found in _WORD.finditer(text):
         start, word = found.start(), found[0]
-        if not "\u3040" <= word[0] <= "\u9fff":
-            english = zipf(word)
-            yield start, word, english if language == "en" else max(english, zipf(word, language, "small"))
+        if word.isascii() or not _is_unspaced(word):
+            yield start, word
             continue
         while start < found.end():
             for end in range(min(found.end(), start + _LONGEST_UNSPACED_WORD), start, -1):
-                if frequency := zipf(text[start:end], "ja" if language == "ja" else "zh", "small"):
+                if _unspaced_frequency(text[start:end], language):
                     break
-            yield start, text[start:end], frequency
+            yield start, text[start:end]
             start = end
+
+
+def _is_unspaced(word: str) -> bool:
+    return "\u3040" <= word[0] <= "\u9fff"
+
+
+def _unspaced_frequency(word: str, language: str) -> float:
+    return zipf(word, "ja" if language == "ja" else "zh", "small")
 
 
 @cache

@@ -6,7 +6,8 @@ import statistics
 
 from ranking_pipeline.answers import MAX_ANSWER_CHARS, read_answer
 from ranking_pipeline_tests.benchmarks.timing import alone, cpu_seconds, report
-from training.examples import written_examples
+from ranking_pipeline_tests.shared_data import SHARED_DATA
+from training.examples import real_examples, unseen_examples, written_examples
 from training.generated import generated_examples
 
 GROWTH = 8
@@ -68,8 +69,10 @@ def reading_seconds(text):
 
 
 def usual_answers():
-    """The model-written answers are short, so several are run together."""
-    text = "\n\n".join(example.text for example in written_examples())
+    """Real answers if they are at hand. The model-written ones are short, so several are run together."""
+    if SHARED_DATA.is_dir():
+        return [one.text for one in real_examples(SHARED_DATA) if one.source.startswith("natural")]
+    text = "\n\n".join(example.text for example in unseen_examples())
     return [text[start : start + USUAL_CHARS] for start in range(0, len(text) - USUAL_CHARS, USUAL_CHARS)]
 
 
@@ -87,9 +90,11 @@ def main():
     report(
         "Memory that reading adds", f"{megabytes:.0f} MB", f"{MAX_MEGABYTES} MB", megabytes < MAX_MEGABYTES
     )
-    usual = statistics.median(map(reading_seconds, usual_answers()))
+    answers = usual_answers()
+    # Each is read once, since a second reading would find its words in the caches.
+    usual = statistics.median(cpu_seconds(read_answer, text) for text in answers)
     report(
-        f"An answer of {USUAL_CHARS:,} characters",
+        f"A usual answer, of {statistics.median(map(len, answers)):,.0f} characters",
         f"{usual * 1000:.1f} ms",
         "10 ms",
         usual <= MAX_USUAL_SECONDS,
