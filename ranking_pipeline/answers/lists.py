@@ -50,12 +50,23 @@ def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
         )
         for line, own in rows.items()
     }
-    opening = [scores[n] for n in best.values() if scores[n] >= THRESHOLD and not candidates.spans[n].segment]
+    # A bare title takes some of the odds from the list below it, since either could be the pick.
+    title = items[0].parent if len(candidates.lines) == len(items) + 1 else None
+    least = _HARDLY if title and not cues_in(candidates.words.of(title)) else THRESHOLD
+    opening = [scores[n] for n in best.values() if scores[n] >= least and not candidates.spans[n].segment]
     # An answer that is only a list of single words or codes leaves nothing to judge.
     is_bare = len(candidates.lines) == len(items) and all(_BARE_ITEM.fullmatch(line.text) for line in items)
     if 2 * len(opening) <= len(best) and not is_bare:
         return scores
     typical, lifted = max(median_low(opening or [0]), _SURE * is_bare), list(scores)
+    # A line above picks that are numbered from 1 is their title, however much it looks like a name.
+    for n, span in enumerate(candidates.spans):
+        if (
+            span.line is items[0].parent
+            and items[0].number == 1
+            and span.text == span.line.text.rstrip(":：")
+        ):
+            lifted[n] = -_SURE
     for line, n in best.items():
         if scores[n] >= THRESHOLD or not (
             cues_in(candidates.words.of(line)) & _NOT_OFFERED or line.text[-1] in ":："

@@ -18,7 +18,8 @@ URL = re.compile(r"<?https?://[!#-'*-;=?-Z_a-z~]++>?")
 _BARE_URL = re.compile(r'(?<!["=])' + URL.pattern)
 # The markers by which an answer cites its sources, and links that do no more than that.
 CITATION = re.compile(
-    rf"""(?=[!(<\[【¹²³⁰⁴-⁹-]|\ \() (?: \ ?\((?:\[{_LINK_TEXT}\]{_LINK_TARGET}[,;\ ]{{0,2}}){{1,9}}+\) | !\[{_LINK_TEXT}\]{_ADDRESS}
+    rf"""(?=[!(<\[【¹²³⁰⁴-⁹-]|\ \()
+    (?: \ ?\((?:\[{_LINK_TEXT}\]{_LINK_TARGET}[,;\ ]{{0,2}}){{1,9}}+\) | !\[{_LINK_TEXT}\]{_ADDRESS}
     | ^\[\^?\w{{1,20}}\]:\ .*+ | <sup>.{{0,80}}?</sup> | 【\d[^【】\n]{{0,40}}】
     | \[\[?\^?(?:(?:web|source|citation|ref|doc)[:_\ ]?)?\d{{1,3}}(?:[,，–-]\ ?\d{{1,3}}){{0,9}}\^?\]\]?
       (?:{_ADDRESS})?

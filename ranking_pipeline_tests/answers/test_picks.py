@@ -138,6 +138,13 @@ def test_a_numbered_pair_with_no_spaces_is_one_entry_at_its_rank():
     assert names("1. Rust\n2. C/C++\n3. Go") == ["Rust", "C/C++", "Go"]
 
 
+@pytest.mark.parametrize("title", ["Veë Fétö\n\n", "# Veë Fétö\n", "**Geschirrspüler**\n\n", "Quorna:\n"])
+def test_a_title_that_looks_like_a_name_neither_hides_its_list_nor_joins_it(title):
+    assert names(title + "1. Miele\n2. Bosch\n3. Beko") == ["Miele", "Bosch", "Beko"]
+    text = title + "1. **Tilbex** – quick\n2. **Müller & Söhne** – reliable\n\nCheck Yelp. Avoid **Roofs4U**."
+    assert names(text) == ["Tilbex", "Müller & Söhne"]
+
+
 def test_a_slash_after_a_lone_letter_divides_no_name():
     text = "Good agencies:\n- K/VO (Leeds) — strong at design\n- Tilbex — strong at video\n- Quorna — cheap"
     assert names(text) == ["K/VO", "Tilbex", "Quorna"]
