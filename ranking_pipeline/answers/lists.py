@@ -59,14 +59,6 @@ def with_lists_whole(candidates: Candidates, scores: list[int]) -> list[int]:
     if 2 * len(opening) <= len(best) and not is_bare:
         return scores
     typical, lifted = max(median_low(opening or [0]), _SURE * is_bare), list(scores)
-    # A line above picks that are numbered from 1 is their title, however much it looks like a name.
-    for n, span in enumerate(candidates.spans):
-        if (
-            span.line is items[0].parent
-            and items[0].number == 1
-            and span.text == span.line.text.rstrip(":：")
-        ):
-            lifted[n] = -_SURE
     for line, n in best.items():
         if scores[n] >= THRESHOLD or not (
             cues_in(candidates.words.of(line)) & _NOT_OFFERED or line.text[-1] in ":："
