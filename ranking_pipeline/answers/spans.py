@@ -233,7 +233,8 @@ def _readings(text: str, start: int, end: int, origin: str) -> Found:
 
 def _short_parts(text: str) -> list[tuple[int, int]]:
     """The parts of "A, B or C". There are none if one of them is too long for a name."""
-    parts, left = [], 0
+    parts: list[tuple[int, int]] = []
+    left = 0
     while True:
         # A cut is never longer than ten characters, so the rest of the text need not be searched.
         cut = _BETWEEN_PARTS.search(text, left, left + _PART_CHARS + 10)

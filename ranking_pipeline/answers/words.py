@@ -53,7 +53,7 @@ def words_of(text: str, language: str = "en") -> dict[int, Token]:
     words = {}
     for start, written in _split(lower, language):
         word, phrases = _token(written, text[start].isupper(), language)
-        if cues := phrases and [cue for phrase, cue in phrases if lower.startswith(phrase, start)]:
+        if phrases and (cues := [cue for phrase, cue in phrases if lower.startswith(phrase, start)]):
             word = Token(word.text, word.frequency, word.capitalised, frozenset(cues))
         words[start] = word
     return words
