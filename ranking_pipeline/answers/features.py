@@ -79,10 +79,8 @@ class _Describer:
         places = windows[:, 0].tolist()
         named = {span.text: (span, place) for span, place in zip(spans, places, strict=True)}
         names = {text: self._of_name(span, *place) for text, (span, place) in named.items()}
-        lines, answer = (
-            {line: self._of_line(line) for line in {span.line for span in spans}},
-            self._of_answer(),
-        )
+        lines = {line: self._of_line(line) for line in {span.line for span in spans}}
+        answer = self._of_answer()
         parts = [
             (names[span.text], self._of_mention(span, *place), lines[span.line], answer)
             for span, place in zip(spans, places, strict=True)

@@ -1,4 +1,4 @@
-"""Keeps a plain list whole, so that an odd name in it, such as `1984` or `It`, is not lost."""
+"""Keeps a plain list or a series whole, so that an odd name in it, such as `1984` or `It`, is not lost."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,9 @@ from ranking_pipeline.answers.words import cues_in
 THRESHOLD = 0
 # A list is plain if the answer has at most this many other lines, such as an opening and a closing one.
 _OTHER_LINES = 2
-_SURE, _HARDLY = 3000, -1000
+_SURE = 3000
+# A span above this score only just fails, so the names beside it may carry it.
+_HARDLY = -1000
 _BARE_ITEM = re.compile(r"[!-~À-ɏ]++(?: (?:[A-Z]|[A-Z]*+\d\w*+))?(?<![:?])")
 _WITHIN_TITLE = re.compile(r" (?:by|with|for|in|at|from) (?=[A-Z]|the [A-Z])|\?$")
 _NAMES_ON_ONE_LINE = re.compile(r"(?!.*\b[a-z]{3})(?=.{1,400}$)[^:：(（。.]++\.?")

@@ -21,7 +21,9 @@ def test_each_of_five_numbered_tips_opens_with_a_pick():
         text = answer["text"]
         items = [item.end() for item in re.finditer(r"^\d\.\W+", text, re.M)]
         assert len(items) == 5
-        assert set(items) <= {entry.start for entry in parse_answer(text, kind="tip")}
+        # The only other pick allowed is the second name in "A / B".
+        starts = [entry.start for entry in parse_answer(text, kind="tip")]
+        assert [start for start in starts if not text.endswith(" / ", 0, start)] == items
 
 
 def test_each_list_of_ten_books_gives_ten_unless_one_line_repeats_a_title():
